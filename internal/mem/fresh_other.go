@@ -1,0 +1,5 @@
+//go:build !linux
+
+package mem
+
+func fresh(size int) []byte { return make([]byte, size) }
