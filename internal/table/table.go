@@ -1,0 +1,160 @@
+// Package table reads a file, folder or glob of Parquet files as one table, the way Spark and Hive see it.
+package table
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/parallel"
+	"github.com/skewscope/skewscope/internal/parquetio"
+	"github.com/skewscope/skewscope/internal/text"
+)
+
+// Options say how a table's folders and columns are read.
+type Options struct {
+	// InferPartitions types partition folders as Spark does. Otherwise they are strings, as is usual in Hive.
+	InferPartitions bool
+	// Declared overrides column types with those in the catalog, such as a varchar, which Parquet does not record.
+	Declared map[string]batch.Type
+	// Keep, if set, is asked about each partition before its files are opened.
+	Keep    func(columns []batch.Field, values batch.Tuple) bool
+	Workers int
+}
+
+// A Column is one column of the table as a whole.
+type Column struct {
+	batch.Field
+	Nested    string // why it cannot be read, such as "list"; or empty
+	Partition bool   // it comes from folder names
+	Forms     []Form // the ways that files store it
+}
+
+// A Form is one way that files store a column.
+type Form struct {
+	Type    string // a type's name, or "missing"
+	Files   int
+	Example string
+}
+
+// A File is one data file.
+type File struct {
+	*parquetio.File
+	Name      string // its path within the table
+	Partition string // its name=value folders, such as dt=2026-01-01/country=US
+
+	path    string
+	values  batch.Tuple // of the partition columns
+	sources []parquetio.Source
+}
+
+// A Table is the files' footers and the schema that covers them all.
+type Table struct {
+	Path         string
+	Columns      []Column // stored ones, then partition ones
+	Files        []*File
+	SkippedFiles int // left out by Options.Keep
+
+	root   string
+	byName map[string]int
+}
+
+// Open lists the table at path and reads its footers.
+func Open(ctx context.Context, path string, opts Options) (*Table, error) {
+	l, err := list(path)
+	if err != nil {
+		return nil, err
+	}
+	t := &Table{Path: path, root: l.root, byName: map[string]int{}}
+	partitions, err := t.partition(l, opts)
+	if err != nil {
+		return nil, err
+	}
+	all := t.Files
+	t.Files = nil
+	keep := false
+	for i, f := range all {
+		if i == 0 || f.Partition != all[i-1].Partition {
+			keep = opts.Keep == nil || opts.Keep(partitions, f.values)
+		}
+		if keep {
+			t.Files = append(t.Files, f)
+		}
+	}
+	t.SkippedFiles = len(all) - len(t.Files)
+	opened := t.Files
+	if len(opened) == 0 {
+		opened = all[:1] // An empty selection still has a schema.
+	}
+	err = parallel.Each(ctx, opts.Workers, len(opened), func(_ context.Context, _, i int) (err error) {
+		opened[i].File, err = parquetio.Open(opened[i].path)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := t.mergeSchemas(opened, partitions); err != nil {
+		return nil, err
+	}
+	if err := t.declare(opts.Declared); err != nil {
+		return nil, err
+	}
+	t.locate(len(partitions))
+	return t, nil
+}
+
+// Find returns the position of a readable column. Case does not matter, as in SQL.
+func (t *Table) Find(name string) (int, error) {
+	i, ok := t.byName[strings.ToLower(name)]
+	if !ok {
+		return 0, fmt.Errorf("%s: %w", t.Path, text.Unknown("column", name, batch.Names(t.Fields())))
+	}
+	if nested := t.Columns[i].Nested; nested != "" {
+		return 0, fmt.Errorf("%s: column %q cannot be used: its type is %s", t.Path, name, nested)
+	}
+	return i, nil
+}
+
+// Field is the column that Find finds.
+func (t *Table) Field(name string) (batch.Field, error) {
+	i, err := t.Find(name)
+	if err != nil {
+		return batch.Field{}, err
+	}
+	return t.Columns[i].Field, nil
+}
+
+// Select is Field for several names.
+func (t *Table) Select(names []string) (fields []batch.Field, err error) {
+	fields = make([]batch.Field, len(names))
+	for i, name := range names {
+		if fields[i], err = t.Field(name); err != nil {
+			return nil, err
+		}
+	}
+	return fields, nil
+}
+
+// Fields lists the readable columns.
+func (t *Table) Fields() []batch.Field {
+	var fields []batch.Field
+	for _, c := range t.Columns {
+		if c.Nested == "" {
+			fields = append(fields, c.Field)
+		}
+	}
+	return fields
+}
+
+// Locate is the path of a file or partition, given its name within the table.
+func (t *Table) Locate(name string) string { return filepath.Join(t.root, filepath.FromSlash(name)) }
+
+// Size is the files' size on disk.
+func (t *Table) Size() (size int64) {
+	for _, f := range t.Files {
+		size += f.Size
+	}
+	return size
+}
