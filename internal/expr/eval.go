@@ -1,0 +1,147 @@
+package expr
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/mem"
+	"github.com/skewscope/skewscope/internal/target"
+)
+
+// An Env is what compiled expressions run in. They serve one goroutine.
+type Env struct {
+	Target target.Target
+	Input  []batch.Field
+	Mem    *mem.Arena
+}
+
+// An Eval computes one column. The result is valid until the next call.
+type Eval func(*batch.Batch) (*batch.Vector, error)
+
+// A kernel computes an operator from its operands' columns.
+type kernel func(args *batch.Batch) (*batch.Vector, error)
+
+// Compile prepares e, whose columns must all be in the input.
+func (env Env) Compile(e Expr) Eval {
+	out := batch.NewVector(e.Type(), env.Mem)
+	var k kernel
+	switch e := e.(type) {
+	case ColumnRef:
+		i := slices.Index(env.Input, e.Field)
+		if i < 0 {
+			panic(fmt.Sprintf("expr: %v is not among %v", e.Field, env.Input))
+		}
+		return func(b *batch.Batch) (*batch.Vector, error) { return b.Cols[i], nil }
+	case Literal:
+		one := e.Value.Vector()
+		k = func(args *batch.Batch) (*batch.Vector, error) {
+			out.Repeat(one, args.Len)
+			return out, nil
+		}
+	case Cast:
+		k = env.cast(e, out)
+	case Compare:
+		k = env.flattened(compare(e.Op, out))
+	case Arith:
+		k = env.flattened(env.arith(e.Op, out))
+	case Logic:
+		k = env.flattened(logical(e.Op, out))
+	case Not:
+		k = env.flattened(negate(out))
+	case IsNull:
+		k = isNull(out)
+	case In:
+		k = env.in(e, out)
+	case Like:
+		k = env.like(e.Pattern, out)
+	case If:
+		k = env.flattened(env.choose(out))
+	case Bucket:
+		k = env.bucket(e.N, out)
+	}
+	operands := env.Project(e.operands())
+	return func(b *batch.Batch) (*batch.Vector, error) {
+		args, err := operands(b)
+		if err != nil {
+			return nil, err
+		}
+		return k(args)
+	}
+}
+
+// Project prepares several expressions, to be computed as one batch.
+func (env Env) Project(exprs []Expr) func(*batch.Batch) (*batch.Batch, error) {
+	evals := make([]Eval, len(exprs))
+	for i, e := range exprs {
+		evals[i] = env.Compile(e)
+	}
+	out := &batch.Batch{Cols: make([]*batch.Vector, len(exprs))}
+	return func(b *batch.Batch) (_ *batch.Batch, err error) {
+		out.Len = b.Len
+		for i, eval := range evals {
+			if out.Cols[i], err = eval(b); err != nil {
+				return nil, err
+			}
+		}
+		return out, nil
+	}
+}
+
+// Filter returns a sink that passes on the first width columns of the rows where cond is true.
+func (env Env) Filter(cond Expr, width int, next batch.Sink) batch.Sink {
+	eval, flat := env.Compile(cond), batch.NewVector(boolean, env.Mem)
+	kept := batch.New(batch.Types(env.Input[:width]), env.Mem)
+	var rows []int32
+	return func(b *batch.Batch) error {
+		v, err := eval(b)
+		if err != nil {
+			return err
+		}
+		rows = mem.Resize(env.Mem, rows[:0], b.Len)
+		n := 0
+		for i, pass := range v.Flat(flat).Words {
+			rows[n] = int32(i)
+			n += int(pass)
+		}
+		switch n {
+		case 0:
+			return nil
+		case b.Len:
+			return next(&batch.Batch{Len: n, Cols: b.Cols[:width]})
+		}
+		kept.Take(b, rows[:n])
+		return next(kept)
+	}
+}
+
+// flattened adapts a kernel that cannot read dictionaries.
+func (env Env) flattened(k kernel) kernel {
+	var scratch []*batch.Vector
+	var flat batch.Batch
+	return func(args *batch.Batch) (*batch.Vector, error) {
+		flat.Len, flat.Cols = args.Len, flat.Cols[:0]
+		for i, col := range args.Cols {
+			if i == len(scratch) {
+				scratch = append(scratch, batch.NewVector(col.Type, env.Mem))
+			}
+			flat.Cols = append(flat.Cols, col.Flat(scratch[i]))
+		}
+		return k(&flat)
+	}
+}
+
+// inheritNulls makes the words of out NULL wherever an argument is.
+func inheritNulls(out *batch.Vector, args *batch.Batch) *batch.Vector {
+	for _, arg := range args.Cols {
+		if len(arg.Valid) == 0 {
+			continue
+		}
+		out.Valid = mem.Extend(out.Mem, out.Valid, args.Len, 1)
+		for i, valid := range arg.Valid {
+			out.Valid[i] &= valid
+			out.Words[i] &= -int64(valid)
+		}
+	}
+	return out
+}

@@ -1,0 +1,193 @@
+package expr
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/keys"
+	"github.com/skewscope/skewscope/internal/mem"
+	"github.com/skewscope/skewscope/internal/target"
+)
+
+// cast converts a dictionary's entries once, unless it has many more than a batch has rows.
+func (env Env) cast(e Cast, out *batch.Vector) kernel {
+	var from, to *batch.Vector
+	entries, flat := batch.NewVector(e.To, env.Mem), batch.NewVector(e.Arg.Type(), env.Mem)
+	return func(args *batch.Batch) (*batch.Vector, error) {
+		arg := args.Cols[0]
+		if arg.Dict != nil && arg.Dict != from && arg.Dict.Len() <= 32*args.Len {
+			env.Target.Cast(entries, arg.Dict)
+			view := entries.Slice(0, entries.Len())
+			from, to = arg.Dict, &view
+		}
+		if arg.Dict != nil && arg.Dict == from {
+			out.Point(to, arg.Index)
+		} else {
+			env.Target.Cast(out, arg.Flat(flat))
+		}
+		if env.Target.ANSI() && !e.Try {
+			for i, valid := range out.Valid {
+				if valid == 0 && !arg.IsNull(i) {
+					return nil, &target.CastError{Value: arg.Value(i), To: e.To}
+				}
+			}
+		}
+		return out, nil
+	}
+}
+
+// outcomes says, for each comparison, whether less, equal and greater pass.
+var outcomes = map[string][3]int64{
+	"=": {0, 1, 0}, "<>": {1, 0, 1}, "<": {1, 0, 0}, "<=": {1, 1, 0}, ">": {0, 0, 1}, ">=": {0, 1, 1},
+}
+
+func compare(op string, out *batch.Vector) kernel {
+	passes := outcomes[op]
+	order := func(a, b int64) int { return batch.Bit(a > b) + batch.Bit(a >= b) }
+	return func(args *batch.Batch) (*batch.Vector, error) {
+		words, left, right := out.SetWords(args.Len), args.Cols[0], args.Cols[1]
+		switch {
+		case left.Type.Variable():
+			for i := range words {
+				words[i] = passes[1+bytes.Compare(left.Bytes(i), right.Bytes(i))]
+			}
+		case left.Type.Float():
+			for i := range words {
+				words[i] = passes[order(batch.FloatOrder(left.Words[i]), batch.FloatOrder(right.Words[i]))]
+			}
+		default:
+			for i := range words {
+				words[i] = passes[order(left.Words[i], right.Words[i])]
+			}
+		}
+		return inheritNulls(out, args), nil
+	}
+}
+
+// logical counts on NULL being stored as false: a row is NULL if an operand is and none decides it.
+func logical(op string, out *batch.Vector) kernel {
+	decisive := int64(batch.Bit(op == "OR"))
+	return func(args *batch.Batch) (*batch.Vector, error) {
+		decided := out.SetWords(args.Len)
+		clear(decided)
+		for _, arg := range args.Cols {
+			if len(arg.Valid) == 0 {
+				for i, w := range arg.Words {
+					decided[i] |= w ^ decisive ^ 1
+				}
+				continue
+			}
+			out.Valid = mem.Extend(out.Mem, out.Valid, args.Len, 1)
+			for i, valid := range arg.Valid {
+				decided[i] |= (arg.Words[i] ^ decisive ^ 1) & int64(valid)
+				out.Valid[i] &= valid
+			}
+		}
+		for i := range out.Valid {
+			out.Valid[i] |= uint8(decided[i])
+		}
+		for i := range decided {
+			decided[i] ^= decisive ^ 1
+		}
+		for i, valid := range out.Valid {
+			decided[i] &= int64(valid)
+		}
+		return out, nil
+	}
+}
+
+func negate(out *batch.Vector) kernel {
+	return func(args *batch.Batch) (*batch.Vector, error) {
+		words := out.SetWords(args.Len)
+		for i, w := range args.Cols[0].Words {
+			words[i] = w ^ 1
+		}
+		return inheritNulls(out, args), nil
+	}
+}
+
+func isNull(out *batch.Vector) kernel {
+	return func(args *batch.Batch) (*batch.Vector, error) {
+		words := out.SetWords(args.Len)
+		clear(words)
+		for i, valid := range args.Cols[0].Valid {
+			words[i] = int64(valid ^ 1)
+		}
+		return out, nil
+	}
+}
+
+func (env Env) in(e In, out *batch.Vector) kernel {
+	listed := batch.New(Types(e.Args), nil)
+	for _, key := range e.Keys {
+		listed.AppendRow(key)
+	}
+	set := keys.NewTable(Types(e.Args), env.Mem)
+	set.Reset(max(len(e.Keys), 512)) // In a sparse table nearly every lookup ends at its first slot.
+	set.Insert(listed)
+	return func(args *batch.Batch) (*batch.Vector, error) {
+		words := out.SetWords(args.Len)
+		for i, id := range set.Find(args) {
+			words[i] = int64(batch.Bit(id >= 0))
+		}
+		return inheritNulls(out, args), nil
+	}
+}
+
+var likePart = regexp.MustCompile(`(?s)\\?.`)
+
+func (env Env) like(pattern string, out *batch.Vector) kernel {
+	matcher := regexp.MustCompile(`(?s)^` + likePart.ReplaceAllStringFunc(strings.ToValidUTF8(pattern, "\ufffd"), func(part string) string {
+		switch {
+		case part == "%":
+			return ".*"
+		case part == "_":
+			return "."
+		case len(part) > 1:
+			part = strings.TrimPrefix(part, `\`)
+		}
+		return regexp.QuoteMeta(part)
+	}) + `$`)
+	memo := batch.Memo[int64]{Mem: env.Mem}
+	return func(args *batch.Batch) (*batch.Vector, error) {
+		memo.Map(out.SetWords(args.Len), args.Cols[0], func(words []int64, flat *batch.Vector) {
+			for i := range words {
+				words[i] = int64(batch.Bit(matcher.Match(flat.Bytes(i))))
+			}
+		})
+		return inheritNulls(out, args), nil
+	}
+}
+
+// choose stacks the two branches, and takes each row from one half or the other.
+func (env Env) choose(out *batch.Vector) kernel {
+	both := batch.NewVector(out.Type, env.Mem)
+	var rows []int32
+	return func(args *batch.Batch) (*batch.Vector, error) {
+		both.Reset()
+		both.Append(args.Cols[2])
+		both.Append(args.Cols[1])
+		rows = mem.Resize(env.Mem, rows[:0], args.Len)
+		for i, pass := range args.Cols[0].Words {
+			rows[i] = int32(i + int(pass)*args.Len)
+		}
+		out.Take(both, rows)
+		return out, nil
+	}
+}
+
+func (env Env) bucket(n int, out *batch.Vector) kernel {
+	bucketer := env.Target.Bucketer(n, env.Mem)
+	var parts []int32
+	return func(args *batch.Batch) (*batch.Vector, error) {
+		parts = mem.Resize(env.Mem, parts[:0], args.Len)
+		bucketer.Assign(parts, args)
+		words := out.SetWords(args.Len)
+		for i, part := range parts {
+			words[i] = int64(part)
+		}
+		return out, nil
+	}
+}

@@ -1,0 +1,31 @@
+package expr
+
+import "github.com/skewscope/skewscope/internal/batch"
+
+var boolean = batch.Bool.Type()
+
+func (e ColumnRef) Type() batch.Type { return e.Field.Type }
+func (e Literal) Type() batch.Type   { return e.Value.Type }
+func (e Cast) Type() batch.Type      { return e.To }
+func (e Compare) Type() batch.Type   { return boolean }
+func (e Arith) Type() batch.Type     { return e.Left.Type() }
+func (e Logic) Type() batch.Type     { return boolean }
+func (e Not) Type() batch.Type       { return boolean }
+func (e IsNull) Type() batch.Type    { return boolean }
+func (e In) Type() batch.Type        { return boolean }
+func (e Like) Type() batch.Type      { return boolean }
+func (e If) Type() batch.Type        { return e.Then.Type() }
+func (e Bucket) Type() batch.Type    { return batch.Int32.Type() }
+
+func (e ColumnRef) operands() []Expr { return nil }
+func (e Literal) operands() []Expr   { return nil }
+func (e Cast) operands() []Expr      { return []Expr{e.Arg} }
+func (e Compare) operands() []Expr   { return []Expr{e.Left, e.Right} }
+func (e Arith) operands() []Expr     { return []Expr{e.Left, e.Right} }
+func (e Logic) operands() []Expr     { return e.Args }
+func (e Not) operands() []Expr       { return []Expr{e.Arg} }
+func (e IsNull) operands() []Expr    { return []Expr{e.Arg} }
+func (e In) operands() []Expr        { return e.Args }
+func (e Like) operands() []Expr      { return []Expr{e.Arg} }
+func (e If) operands() []Expr        { return []Expr{e.Cond, e.Then, e.Else} }
+func (e Bucket) operands() []Expr    { return e.Args }

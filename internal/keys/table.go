@@ -1,0 +1,171 @@
+package keys
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/mem"
+)
+
+// A Table numbers distinct keys from 0, in the order that it meets them. NULL is a key like any other.
+//
+// Each key is reduced to a word, and the word is looked up. Unless the word is the key itself, the stored key is then
+// compared with the row's; a row that differs tries the next word.
+type Table struct {
+	Keys *batch.Batch // by id
+
+	mem    *mem.Arena
+	slots  slots
+	hasher *Hasher
+	exact  bool // no two keys seen so far can share a word
+
+	ids, fresh []int32
+	flat       batch.Vector
+
+	// A key that is one dictionary column is looked up once per entry.
+	dict            *batch.Vector
+	dictIDs, wanted []int32
+	dictInserts     bool
+	entries         *batch.Batch
+}
+
+// NewTable returns an empty table whose buffers live in a.
+func NewTable(types []batch.Type, a *mem.Arena) *Table {
+	return &Table{
+		Keys: batch.New(types, a), mem: a, slots: slots{mem: a}, hasher: NewHasher(a),
+		exact: len(types) == 1 && !types[0].Variable(), flat: batch.Vector{Mem: a}, entries: batch.New(types, a),
+	}
+}
+
+// Len is the number of keys.
+func (t *Table) Len() int { return t.Keys.Len }
+
+// Reset empties the table and sizes it for about n keys.
+func (t *Table) Reset(n int) {
+	t.Keys.Reset()
+	t.dict, t.slots.count = nil, 0
+	t.slots.resize(2 * n)
+}
+
+// Insert returns each row's id, adding the keys that are new. The result is valid until the next call.
+func (t *Table) Insert(b *batch.Batch) []int32 { return t.lookup(b, true) }
+
+// Find returns each row's id, or -1. The result is valid until the next call.
+func (t *Table) Find(b *batch.Batch) []int32 { return t.lookup(b, false) }
+
+func (t *Table) lookup(b *batch.Batch, insert bool) []int32 {
+	if len(b.Cols) == 1 && b.Cols[0].Dict != nil {
+		return t.lookupEntries(b.Cols[0], insert)
+	}
+	if insert && !t.dictInserts {
+		t.dict = nil
+	}
+	return t.lookupRows(b, insert)
+}
+
+func (t *Table) lookupRows(b *batch.Batch, insert bool) []int32 {
+	t.ids = mem.Resize(t.mem, t.ids[:0], b.Len)
+	if b.Len == 0 {
+		return t.ids
+	}
+	words := t.words(b)
+	if insert {
+		t.fresh = t.slots.insert(words, t.ids, mem.Resize(t.mem, t.fresh[:0], b.Len))
+		t.Keys.AppendRows(b, t.fresh)
+	} else {
+		t.slots.find(words, t.ids)
+	}
+	if !t.exact && !t.allEqual(b) {
+		t.settle(b, words, insert)
+	}
+	return t.ids
+}
+
+func (t *Table) words(b *batch.Batch) []uint64 {
+	if len(b.Cols) == 1 {
+		t.exact = t.exact && !slices.Contains(b.Cols[0].Words, nullWord)
+		return t.hasher.column(0, b.Cols[0])
+	}
+	return t.hasher.Hash(b)
+}
+
+// allEqual reports whether every row that has an id has that id's key.
+func (t *Table) allEqual(b *batch.Batch) bool {
+	for c, col := range b.Cols {
+		stored := t.Keys.Cols[c]
+		if len(col.Valid) > 0 || len(stored.Valid) > 0 {
+			for i, id := range t.ids {
+				if id >= 0 && col.IsNull(i) != stored.IsNull(int(id)) {
+					return false
+				}
+			}
+		}
+		if !equalValues(col.Flat(&t.flat), stored, t.ids) {
+			return false
+		}
+	}
+	return true
+}
+
+func equalValues(col, stored *batch.Vector, ids []int32) bool {
+	if !col.Type.Variable() {
+		var differ int64
+		for i, id := range ids {
+			if id >= 0 {
+				differ |= col.Words[i] ^ stored.Words[id]
+			}
+		}
+		return differ == 0
+	}
+	for i, id := range ids {
+		if id >= 0 && !bytes.Equal(col.Bytes(i), stored.Bytes(int(id))) {
+			return false
+		}
+	}
+	return true
+}
+
+// settle handles a collision of 64-bit words, which is rare enough to take row by row.
+func (t *Table) settle(b *batch.Batch, words []uint64, insert bool) {
+	for i := range t.ids {
+		row, id := b.Row(i), t.ids[i:i+1]
+		for word := words[i] + 1; id[0] >= 0 && row.Compare(t.Keys.Row(int(id[0]))) != 0; word++ {
+			if !insert {
+				t.slots.find([]uint64{word}, id)
+			} else if len(t.slots.insert([]uint64{word}, id, []int32{0})) > 0 {
+				t.Keys.AppendRow(row)
+			}
+		}
+	}
+}
+
+const (
+	unasked = -2
+	asking  = -3
+)
+
+func (t *Table) lookupEntries(v *batch.Vector, insert bool) []int32 {
+	// An insert may add a key that an earlier Find recorded as absent.
+	if v.Dict != t.dict || insert != t.dictInserts {
+		t.dict, t.dictInserts = v.Dict, insert
+		t.dictIDs = mem.Extend(t.mem, t.dictIDs[:0], v.Dict.Len(), unasked)
+	}
+	t.wanted = mem.Resize(t.mem, t.wanted[:0], len(v.Index))
+	known, n := t.dictIDs, 0
+	for _, entry := range v.Index {
+		if known[entry] == unasked {
+			known[entry], t.wanted[n] = asking, entry
+			n++
+		}
+	}
+	if n > 0 {
+		t.entries.Take(batch.Of(v.Dict), t.wanted[:n])
+		for i, id := range t.lookupRows(t.entries, insert) {
+			known[t.wanted[i]] = id
+		}
+	}
+	t.ids = mem.Resize(t.mem, t.ids[:0], len(v.Index))
+	batch.Gather(t.ids, known, v.Index)
+	return t.ids
+}

@@ -1,0 +1,90 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/expr"
+	"github.com/skewscope/skewscope/internal/mem"
+	"github.com/skewscope/skewscope/internal/table"
+	"github.com/skewscope/skewscope/internal/target"
+)
+
+var errNotPartition = errors.New("not a partition column")
+
+// partitionFilter tests partitions against the parts of a filter that need no other column.
+// A part that cannot be bound or evaluated rules nothing out; the filter as a whole reports it later.
+func partitionFilter(t target.Target, where *expr.Syntax) func([]batch.Field, batch.Tuple) bool {
+	var tests []expr.Expr
+	bound := false
+	return func(columns []batch.Field, values batch.Tuple) bool {
+		scope := expr.Scope{Target: t, Resolve: func(name string) (expr.Expr, error) {
+			if i := slices.IndexFunc(columns, func(f batch.Field) bool { return strings.EqualFold(f.Name, name) }); i >= 0 {
+				return expr.Ref(columns[i]), nil
+			}
+			return nil, errNotPartition
+		}}
+		if !bound {
+			for _, part := range where.Conjuncts() {
+				if test, err := scope.Condition(part); err == nil {
+					tests = append(tests, test)
+				}
+			}
+			bound = true
+		}
+		return !ruledOut(t, tests, columns, values)
+	}
+}
+
+func ruledOut(t target.Target, tests []expr.Expr, columns []batch.Field, values batch.Tuple) bool {
+	row := batch.New(batch.Types(columns), nil)
+	row.AppendRow(values)
+	return slices.ContainsFunc(tests, func(test expr.Expr) bool {
+		v, err := expr.Env{Target: t, Input: columns}.Compile(test)(row)
+		return err == nil && v.Value(0).Word == 0
+	})
+}
+
+// Narrow adds a condition, and leaves out the row groups whose statistics rule it out.
+//
+// Statistics can be wrong, so the first rows of each such group are read. If any lies outside them, the group stays.
+func (s *Source) Narrow(ctx context.Context, cond expr.Expr) (*Source, error) {
+	narrowed := *s
+	narrowed.Where, narrowed.Pieces = expr.And(s.Where, cond), nil
+	a := new(mem.Pool).Arena(0)
+	columns := s.Positions(expr.Columns(cond))
+	scanner := s.Table.Scanner(columns, a)
+	for _, p := range s.Pieces {
+		keep := expr.MayHold(cond, func(f batch.Field) (lo, hi batch.Value, ok bool) {
+			return s.Bounds(p, s.Positions([]batch.Field{f})[0])
+		})
+		if !keep {
+			const checked = 20_000 // One page, as Spark writes them.
+			head := table.Piece{File: p.File, Group: p.Group, Hi: checked}
+			err := scanner.Scan(ctx, head, func(b *batch.Batch) error {
+				for i, col := range b.Cols {
+					keep = keep || s.outside(p, columns[i], col)
+				}
+				return nil
+			})
+			if err != nil {
+				return nil, err
+			}
+		}
+		if keep {
+			narrowed.Pieces = append(narrowed.Pieces, p)
+		} else {
+			narrowed.SkippedGroups++
+		}
+	}
+	return &narrowed, nil
+}
+
+func (s *Source) outside(p table.Piece, column int, v *batch.Vector) bool {
+	lo, hi, claimed := s.Bounds(p, column)
+	least, most := v.Flat(batch.NewVector(v.Type, nil)).Extremes()
+	return claimed && !least.Null && (least.Compare(lo) < 0 || most.Compare(hi) > 0)
+}

@@ -1,0 +1,127 @@
+// Package source is a table as a query sees it: its rows after any filter and any sample.
+package source
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/expr"
+	"github.com/skewscope/skewscope/internal/mem"
+	"github.com/skewscope/skewscope/internal/table"
+	"github.com/skewscope/skewscope/internal/target"
+)
+
+// Options choose a table's rows and the types that they are read in.
+type Options struct {
+	Target  target.Target
+	Where   string            // a SQL condition
+	Sample  string            // as ParseSample reads it
+	Types   map[string]string // declared column types
+	Workers int
+}
+
+// A Source is the row groups that may hold wanted rows, and the tests that pick those rows out.
+type Source struct {
+	*table.Table
+	Target        target.Target
+	Pieces        []table.Piece
+	SkippedGroups int // left out by their statistics
+	Where         expr.Expr
+	Sample        *Sample
+}
+
+// Open opens the table at path. Files in partitions that the filter rules out are never touched.
+func Open(ctx context.Context, path string, opts Options) (_ *Source, err error) {
+	tableOpts := table.Options{InferPartitions: opts.Target.IsSpark(), Workers: opts.Workers, Declared: map[string]batch.Type{}}
+	for name, typeName := range opts.Types {
+		if tableOpts.Declared[name], err = batch.ParseType(typeName); err != nil {
+			return nil, fmt.Errorf("column %q: %w", name, err)
+		}
+	}
+	var where *expr.Syntax
+	if strings.TrimSpace(opts.Where) != "" {
+		if where, err = expr.Parse(opts.Where); err != nil {
+			return nil, fmt.Errorf("filter %q: %w", opts.Where, err)
+		}
+		tableOpts.Keep = partitionFilter(opts.Target, where)
+	}
+	t, err := table.Open(ctx, path, tableOpts)
+	if err != nil {
+		return nil, err
+	}
+	s := &Source{Table: t, Target: opts.Target, Pieces: t.Pieces()}
+	if where != nil {
+		cond, err := s.Scope().Condition(where)
+		if err != nil {
+			return nil, fmt.Errorf("filter %q: %w", opts.Where, err)
+		}
+		if s, err = s.Narrow(ctx, cond); err != nil {
+			return nil, err
+		}
+	}
+	if opts.Sample != "" {
+		if err := s.sample(opts.Sample); err != nil {
+			return nil, fmt.Errorf("sample %q: %w", opts.Sample, err)
+		}
+	}
+	return s, nil
+}
+
+// Scope resolves the table's columns in expressions.
+func (s *Source) Scope() expr.Scope {
+	return expr.Scope{Target: s.Target, Resolve: func(name string) (expr.Expr, error) {
+		field, err := s.Field(name)
+		return expr.Ref(field), err
+	}}
+}
+
+// Positions finds columns that are known to exist.
+func (s *Source) Positions(fields []batch.Field) []int {
+	positions := make([]int, len(fields))
+	for i, f := range fields {
+		var err error
+		if positions[i], err = s.Find(f.Name); err != nil {
+			panic(err)
+		}
+	}
+	return positions
+}
+
+// Needed adds to fields the columns that the filter reads.
+func (s *Source) Needed(fields []batch.Field) []batch.Field {
+	for _, f := range expr.Columns(s.Where) {
+		if !slices.Contains(fields, f) {
+			fields = append(slices.Clip(fields), f)
+		}
+	}
+	return fields
+}
+
+// StoredSize is the size on disk of what a scan of these columns reads from these pieces.
+func (s *Source) StoredSize(fields []batch.Field, pieces []table.Piece) (size int64) {
+	positions := s.Positions(s.Needed(fields))
+	for _, p := range pieces {
+		size += s.Table.StoredSize(p, positions)
+	}
+	return size
+}
+
+// Scanner returns a function that passes the chosen columns of one piece's wanted rows to sink.
+// Dictionaries stay valid until its next call.
+func (s *Source) Scanner(fields []batch.Field, a *mem.Arena, sink batch.Sink) func(context.Context, table.Piece) error {
+	input := s.Needed(fields)
+	if s.Where != nil {
+		sink = expr.Env{Target: s.Target, Input: input, Mem: a}.Filter(s.Where, len(fields), sink)
+	}
+	scanner := s.Table.Scanner(s.Positions(input), a)
+	if s.Sample == nil || s.Sample.Method != Random {
+		return func(ctx context.Context, p table.Piece) error { return scanner.Scan(ctx, p, sink) }
+	}
+	kept := batch.New(batch.Types(input), a)
+	return func(ctx context.Context, p table.Piece) error {
+		return scanner.Scan(ctx, p, s.randomRows(p, kept, sink))
+	}
+}
