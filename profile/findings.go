@@ -1,0 +1,160 @@
+package profile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/skewscope/skewscope/internal/source"
+	"github.com/skewscope/skewscope/internal/table"
+	"github.com/skewscope/skewscope/internal/target"
+	"github.com/skewscope/skewscope/internal/text"
+)
+
+// The kinds of finding.
+const (
+	HotKey        = "hot-key"
+	NullKey       = "null-key"
+	SentinelKey   = "sentinel-key"
+	FewKeys       = "few-keys"
+	HashCollision = "hash-collision"
+	DuplicateKey  = "duplicate-key"
+	JoinExplosion = "join-explosion"
+	TypeMismatch  = "type-mismatch"
+	SchemaDrift   = "schema-drift"
+	FileSkew      = "file-skew"
+)
+
+// A Finding is something about the table that can slow a job down or change its answer.
+type Finding struct {
+	Kind     string   `json:"kind"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	Evidence Evidence `json:"evidence"`
+	Next     string   `json:"next"` // a command to run
+}
+
+// Evidence is the figures behind a finding.
+type Evidence struct {
+	Columns  []string `json:"columns,omitempty"`
+	Rows     int64    `json:"rows"`             // that it concerns
+	Factor   float64  `json:"factor,omitempty"` // over what an even spread would give
+	Keys     []Count  `json:"keys,omitempty"`
+	Examples []string `json:"examples,omitempty"`
+}
+
+// Severity is how much a finding matters.
+type Severity string
+
+// The severities.
+const (
+	Info     Severity = "info"
+	Warning  Severity = "warning"
+	Critical Severity = "critical"
+)
+
+var severities = []Severity{Info, Warning, Critical}
+
+// ParseSeverity reads a severity's name.
+func ParseSeverity(name string) (Severity, error) {
+	if s := Severity(strings.ToLower(name)); slices.Contains(severities, s) {
+		return s, nil
+	}
+	return "", text.Unknown("severity", name, []string{string(Info), string(Warning), string(Critical)})
+}
+
+func (s Severity) rank() int { return slices.Index(severities, s) }
+
+// AtLeast reports whether s matters as much as other, or more.
+func (s Severity) AtLeast(other Severity) bool { return s.rank() >= other.rank() }
+
+// finder collects findings about one profile.
+type finder struct {
+	*Profile
+	src *source.Source
+}
+
+func (f *finder) add(kind string, severity Severity, next string, evidence Evidence, sentences ...string) {
+	message := strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
+	f.Findings = append(f.Findings, Finding{kind, severity, message, evidence, next})
+}
+
+// command repeats the options that shape the figures, so that the next run looks at the same thing.
+func (f *finder) command(verb, table string, args ...string) string {
+	words := append([]string{"skewscope", verb, table}, args...)
+	if f.Target != target.Spark {
+		words = append(words, "--target", string(f.Target))
+	}
+	if f.Reducers != target.DefaultReducers && !slices.Contains(args, "--reducers") {
+		words = append(words, "--reducers", fmt.Sprint(f.Reducers))
+	}
+	if f.Where != "" && table == f.Table {
+		words = append(words, "--where", f.Where)
+	}
+	return shellescape.QuoteCommand(words)
+}
+
+func (f *finder) find(right *source.Source) {
+	for _, k := range f.Keys {
+		// A join has its own rules for casts and NULLs, so its key is judged as part of it.
+		if f.Join == nil || k != f.Join.Left.Key {
+			f.findInKey(k)
+		}
+	}
+	if f.Join != nil {
+		f.findInJoin(right)
+		f.findDrift(right, f.Join.Right.Key.Columns)
+	}
+	var names []string
+	for _, c := range f.Columns {
+		names = append(names, c.Name)
+	}
+	f.findDrift(f.src, names)
+	f.findUneven("file", &f.FileSizes)
+	f.findUneven("partition", f.PartitionSizes)
+	slices.SortStableFunc(f.Findings, func(a, b Finding) int { return cmp.Compare(b.Severity.rank(), a.Severity.rank()) })
+}
+
+func (f *finder) findDrift(src *source.Source, names []string) {
+	for _, c := range src.Columns {
+		if len(c.Forms) < 2 || !slices.Contains(names, c.Name) {
+			continue
+		}
+		var forms, files []string
+		for _, form := range c.Forms {
+			forms = append(forms, fmt.Sprintf("%s in %s (such as %s)", form.Type, text.Plural(form.Files, "file"), form.Example))
+			files = append(files, form.Example)
+		}
+		severity, effect := Info, "Rows from files without it are NULL."
+		typed := slices.DeleteFunc(slices.Clone(c.Forms), func(form table.Form) bool { return form.Type == "missing" || form.Type == "void" })
+		if len(typed) > 1 {
+			severity = Warning
+			effect = fmt.Sprintf("It is counted here as %s; %s may refuse to read these files together.", c.Type, f.Target.Engine())
+		}
+		f.add(SchemaDrift, severity, f.command("profile", files[len(files)-1]), Evidence{Columns: []string{c.Name}, Examples: files},
+			fmt.Sprintf("Column %s is %s.", c.Name, text.List(forms)), effect)
+	}
+}
+
+func (f *finder) findUneven(what string, sizes *Sizes) {
+	const factor, fewestRows = 5, 1000
+	if sizes == nil || sizes.Skew < factor || sizes.Largest[0].Rows < fewestRows {
+		return
+	}
+	largest := sizes.Largest[0]
+	// With one file to a partition, the two findings would be the same.
+	if what == "file" && f.PartitionSizes != nil && f.PartitionSizes.Count == sizes.Count {
+		return
+	}
+	effect := "Map tasks that read whole files or row groups will be as uneven."
+	if what == "partition" {
+		effect = "Jobs that read or write one partition per task will wait for it."
+	}
+	f.add(FileSkew, Warning, f.command("profile", f.src.Locate(largest.Name)),
+		Evidence{Rows: largest.Rows, Factor: sizes.Skew, Examples: []string{largest.Name}},
+		fmt.Sprintf("The %s %s has %s (%s), %s the median of %s.", what, largest.Name, text.Plural(largest.Rows, "row"),
+			text.Size(largest.Bytes), text.Times(sizes.Skew), text.Plural(sizes.Count, what)), effect)
+}

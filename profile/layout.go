@@ -1,0 +1,68 @@
+package profile
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/skewscope/skewscope/internal/source"
+	"github.com/skewscope/skewscope/internal/table"
+	"github.com/skewscope/skewscope/internal/text"
+)
+
+func layoutOf(src *source.Source) Layout {
+	l := Layout{Bytes: src.Size(), Files: len(src.Files), SkippedFiles: src.SkippedFiles, SkippedRowGroups: src.SkippedGroups}
+	for _, c := range src.Columns {
+		l.Schema = append(l.Schema, Field{c.Name, cmp.Or(c.Nested, c.Type.String()), c.Partition})
+	}
+	var files, partitions []Part
+	positions := map[string]int{}
+	for _, f := range src.Files {
+		file := Part{Name: f.Name, Bytes: f.Size}
+		for _, group := range f.Groups {
+			file.Rows += group.Rows
+		}
+		if _, seen := positions[f.Partition]; !seen {
+			positions[f.Partition], partitions = len(partitions), append(partitions, Part{Name: f.Partition})
+		}
+		partition := &partitions[positions[f.Partition]]
+		partition.Rows, partition.Bytes = partition.Rows+file.Rows, partition.Bytes+file.Bytes
+		files, l.RowGroups = append(files, file), l.RowGroups+len(f.Groups)
+	}
+	l.FileSizes = sizesOf(files)
+	if slices.ContainsFunc(src.Columns, func(c table.Column) bool { return c.Partition }) {
+		l.PartitionSizes = new(sizesOf(partitions))
+	}
+	return l
+}
+
+func sizesOf(parts []Part) Sizes {
+	const listed = 20
+	if len(parts) == 0 {
+		return Sizes{Largest: []Part{}}
+	}
+	s := Sizes{Count: len(parts)}
+	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	s.MaxBytes, s.MedianBytes, s.MinBytes = parts[0].Bytes, parts[len(parts)/2].Bytes, parts[len(parts)-1].Bytes
+	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(b.Rows, a.Rows) })
+	s.MedianRows, s.Largest = parts[len(parts)/2].Rows, parts[:min(len(parts), listed)]
+	s.Skew = text.Ratio(parts[0].Rows, max(s.MedianRows, 1))
+	return s
+}
+
+// sizeMargin is the factor by which rowBytes may be off, either way.
+const sizeMargin = 2
+
+// rowBytes estimates a whole row's size in a compressed shuffle from the footers alone. Spark shuffles rows, not
+// columns, so each field costs a few bytes however well Parquet packs it.
+func rowBytes(src *source.Source) float64 {
+	const perField = 3
+	fields := src.Fields()
+	stored := text.Ratio(src.StoredSize(fields, src.Pieces), table.Rows(src.Pieces))
+	return stored + float64(perField*(len(fields)+1))
+}
+
+func (k *Key) estimateBytes(rowBytes float64) {
+	for _, rows := range k.ReducerRows {
+		k.ReducerBytes = append(k.ReducerBytes, int64(float64(rows)*rowBytes))
+	}
+}

@@ -1,0 +1,67 @@
+package profile
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/skewscope/skewscope/internal/batch"
+)
+
+// A ranking keeps the heaviest keys. Ties go to the smaller key, so that the result does not depend on the workers.
+type ranking struct {
+	size    int
+	entries []ranked
+
+	// An entry must beat this one to get in.
+	floor    int64
+	floorKey *batch.Batch
+}
+
+type ranked struct {
+	weight int64
+	key    batch.Tuple
+	rows   [2]int64 // on each side of a join
+	note   string
+}
+
+// admits reports whether row i of keys could be among the heaviest.
+func (r *ranking) admits(weight int64, keys *batch.Batch, i int) bool {
+	return weight > r.floor || weight == r.floor && r.beatsFloor(keys, i)
+}
+
+func (r *ranking) beatsFloor(keys *batch.Batch, i int) bool {
+	if r.floorKey == nil {
+		return false
+	}
+	for c, col := range keys.Cols {
+		if order := col.CompareRows(i, r.floorKey.Cols[c], 0); order != 0 {
+			return order < 0
+		}
+	}
+	return false
+}
+
+func (r *ranking) add(entry ranked) {
+	if r.entries = append(r.entries, entry); len(r.entries) < 2*r.size {
+		return
+	}
+	last := r.best()[r.size-1]
+	r.floor, r.floorKey = last.weight, &batch.Batch{Len: 1}
+	for _, x := range last.key {
+		r.floorKey.Cols = append(r.floorKey.Cols, x.Vector())
+	}
+}
+
+func (r *ranking) merge(other *ranking) { r.entries = append(r.entries, other.entries...) }
+
+// best returns the entries, heaviest first.
+func (r *ranking) best() []ranked {
+	slices.SortFunc(r.entries, func(a, b ranked) int {
+		if a.weight != b.weight {
+			return cmp.Compare(b.weight, a.weight)
+		}
+		return a.key.Compare(b.key)
+	})
+	r.entries = r.entries[:min(len(r.entries), r.size)]
+	return r.entries
+}
