@@ -84,5 +84,5 @@ func (j *Join) estimate(rows, perKey scale) {
 	p := placer{rows: slices.Clone(left.ReducerRows), keys: j.reducerKeys, nulls: make([]int64, len(j.ReducerRows))}
 	addTo(p.rows, j.Right.ReducerRows)
 	p.nulls[j.NullPile.Reducer] = j.NullPile.Count
-	j.Load = p.load(j.inputCounts())
+	j.Load = p.load(j.InputCounts())
 }

@@ -42,7 +42,7 @@ func (f *finder) findInJoin(right *source.Source) {
 	if failed := j.Left.FailedRows + j.Right.FailedRows; failed > 0 {
 		nulls += fmt.Sprintf(" The cast turns the keys of %s into NULL.", text.Plural(failed, "row"))
 	}
-	f.findInLoad(shuffled{Load: &j.Load, columns: j.Left.Key.Columns, heaviest: j.inputCounts(), next: next, engine: engine, nulls: nulls + " " + engine})
+	f.findInLoad(shuffled{Load: &j.Load, columns: j.Left.Key.Columns, heaviest: j.InputCounts(), next: next, engine: engine, nulls: nulls + " " + engine})
 	f.findMismatch(next)
 	if j.How.Pairs() {
 		f.findDuplicates()

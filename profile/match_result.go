@@ -31,7 +31,7 @@ func (m *matcher) result() *Join {
 			join.WorstKeys[i].ByType[how] = how.OutputRows(key.LeftRows, key.RightRows)
 		}
 	}
-	join.Load = w.placer.load(join.inputCounts())
+	join.Load = w.placer.load(join.InputCounts())
 	for _, side := range target.Sides {
 		s := &w.sides[side]
 		for _, entry := range s.failed.best() {
@@ -70,8 +70,8 @@ func (w *matchWorker) matches(r *ranking) []Match {
 	return matches
 }
 
-// inputCounts lists the heaviest keys by the rows that they bring to their reducer.
-func (j *Join) inputCounts() []Count {
+// InputCounts lists the heaviest keys by the rows that they bring to their reducer.
+func (j *Join) InputCounts() []Count {
 	counts := make([]Count, len(j.Heaviest))
 	for i, m := range j.Heaviest {
 		counts[i] = Count{m.Value, m.Label, m.LeftRows + m.RightRows, m.Reducer, m.Key}

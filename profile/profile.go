@@ -138,7 +138,7 @@ func (r *request) run(ctx context.Context) (p *Profile, err error) {
 	if r.on != nil {
 		err = r.addJoin(ctx, p)
 	} else if len(r.keys) == 0 {
-		p.Rows, err = countRows(ctx, src)
+		p.Rows, err = src.Count(ctx)
 	}
 	if err != nil {
 		return nil, err
@@ -198,20 +198,6 @@ func (p *Profile) addKey(k *Key, columns []Column) {
 			p.Columns = append(p.Columns, c)
 		}
 	}
-}
-
-// countRows serves a table with no column that can be profiled.
-func countRows(ctx context.Context, src *source.Source) (rows int64, err error) {
-	scan := src.Scanner(nil, nil, func(b *batch.Batch) error {
-		rows += int64(b.Len)
-		return nil
-	})
-	for _, piece := range src.Pieces {
-		if err := scan(ctx, piece); err != nil {
-			return 0, err
-		}
-	}
-	return rows, nil
 }
 
 func rankColumns(columns []Column) {

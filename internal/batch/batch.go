@@ -86,7 +86,7 @@ func (b *Batch) Chunks(sink Sink) error {
 	return nil
 }
 
-// Size is the counted size of rows lo to hi-1 of a flat batch.
+// Size is the counted size of rows lo to hi-1.
 func (b *Batch) Size(lo, hi int) (size int64) {
 	for _, col := range b.Cols {
 		size += col.Size(lo, hi)
@@ -135,4 +135,51 @@ func (b *Batch) AnyNull(i int) bool {
 		}
 	}
 	return false
+}
+
+// Pick turns b into a view of some of src's columns.
+func (b *Batch) Pick(src *Batch, columns []int) *Batch {
+	b.Len, b.Cols = src.Len, b.Cols[:0]
+	for _, c := range columns {
+		b.Cols = append(b.Cols, src.Cols[c])
+	}
+	return b
+}
+
+// Types lists the columns' types.
+func (b *Batch) Types() []Type {
+	types := make([]Type, len(b.Cols))
+	for i, col := range b.Cols {
+		types[i] = col.Type
+	}
+	return types
+}
+
+// Flattener returns a function that expands a batch's dictionaries. Its result is valid until the next call.
+func Flattener(types []Type, a *mem.Arena) func(*Batch) *Batch {
+	scratch, flat := New(types, a), &Batch{Cols: make([]*Vector, len(types))}
+	return func(b *Batch) *Batch {
+		flat.Len = b.Len
+		for i, col := range b.Cols {
+			flat.Cols[i] = col.Flat(scratch.Cols[i])
+		}
+		return flat
+	}
+}
+
+// GroupRows lists the rows in order of their group, stably. starts, which must be zeroed and one longer than there
+// are groups, gets where each group begins.
+func GroupRows(order, starts, groups []int32) {
+	next := starts[1:]
+	for _, g := range groups {
+		next[g]++
+	}
+	var start int32
+	for g, count := range next {
+		next[g], start = start, start+count
+	}
+	for i, g := range groups {
+		order[next[g]] = int32(i)
+		next[g]++
+	}
 }

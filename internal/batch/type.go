@@ -170,3 +170,33 @@ func Names(fields []Field) []string {
 	}
 	return names
 }
+
+// Positions finds each of the wanted fields among all.
+func Positions(all, wanted []Field) []int {
+	positions := make([]int, len(wanted))
+	for i, f := range wanted {
+		if positions[i] = slices.Index(all, f); positions[i] < 0 {
+			panic(fmt.Sprintf("batch: %v is not among %v", f, all))
+		}
+	}
+	return positions
+}
+
+// PlannedSize is a fixed-width value's bytes in the engines, or what Spark's planner assumes for any other.
+func (t Type) PlannedSize() int {
+	switch {
+	case t.Integer():
+		return t.Bits() / 8
+	case t.Kind <= Bool:
+		return 1
+	case t.Kind == Float32 || t.Kind == Date:
+		return 4
+	case t.Kind >= Binary:
+		return 100
+	case t.Kind >= String:
+		return 20
+	case t.Variable():
+		return 16
+	}
+	return 8
+}

@@ -73,12 +73,19 @@ func (v *Vector) Slice(lo, hi int) Vector {
 	return s
 }
 
-// Size is the counted size of rows lo to hi-1 of a flat vector: 8 bytes a word, or 4 plus the length.
+// Size is the counted size of rows lo to hi-1 written out: 8 bytes a word, or 4 plus the length.
 func (v *Vector) Size(lo, hi int) int64 {
-	if v.Type.Variable() && hi > lo {
-		return int64(4*(hi-lo)) + int64(v.Offsets[hi]-v.Offsets[lo])
+	if !v.Type.Variable() || hi == lo {
+		return int64(8 * (hi - lo))
 	}
-	return int64(8 * (hi - lo))
+	size := int64(4 * (hi - lo))
+	if v.Dict == nil {
+		return size + int64(v.Offsets[hi]-v.Offsets[lo])
+	}
+	for _, entry := range v.Index[lo:hi] {
+		size += int64(v.Dict.Offsets[entry+1] - v.Dict.Offsets[entry])
+	}
+	return size
 }
 
 // Flat returns v, or its expansion into scratch if it is in dictionary form.

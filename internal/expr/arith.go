@@ -17,7 +17,8 @@ var intOperations = map[string]operation{
 	"*": func(a, b int64) (int64, bool) {
 		return a * b, a == 0 || a*b/a == b && (a != -1 || b != math.MinInt64)
 	},
-	"%": func(a, b int64) (int64, bool) { return a % b, true },
+	"%":   func(a, b int64) (int64, bool) { return a % b, true },
+	"DIV": func(a, b int64) (int64, bool) { return a / b, a != math.MinInt64 || b != -1 },
 }
 
 var floatOperations = map[string]func(a, b float64) float64{
@@ -31,7 +32,7 @@ var floatOperations = map[string]func(a, b float64) float64{
 // arith follows the target: under ANSI rules an overflow or a zero divisor fails the query.
 // Otherwise the first wraps and the second gives NULL.
 func (env Env) arith(op string, out *batch.Vector) kernel {
-	apply, divides := intOperations[op], op == "/" || op == "%"
+	apply, divides := intOperations[op], op == "/" || op == "%" || op == "DIV"
 	if out.Type.Float() {
 		float := floatOperations[op]
 		apply = func(a, b int64) (int64, bool) {

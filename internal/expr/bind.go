@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -19,6 +20,7 @@ const maxTerms = 100_000
 type Scope struct {
 	Target  target.Target
 	Resolve func(name string) (Expr, error)
+	Macros  []Definition
 }
 
 // Bind types the expression and makes its implicit casts explicit.
@@ -38,6 +40,9 @@ func (scope Scope) Bind(s *Syntax) (Expr, error) {
 }
 
 func within(e Expr, budget *int) bool {
+	if m, ok := e.(Macro); ok && !within(m.Body, budget) {
+		return false
+	}
 	*budget--
 	return *budget >= 0 && !slices.ContainsFunc(e.operands(), func(operand Expr) bool { return !within(operand, budget) })
 }
@@ -61,6 +66,9 @@ func condition(e Expr) (Expr, error) {
 func (scope Scope) apply(s *Syntax, args []Expr) (_ Expr, err error) {
 	switch s.op {
 	case nameLeaf:
+		if i := scope.macro(s.text); i >= 0 {
+			return scope.expand(i, nil)
+		}
 		return scope.Resolve(s.text)
 	case numberLeaf:
 		return number(s.text)
@@ -79,7 +87,7 @@ func (scope Scope) apply(s *Syntax, args []Expr) (_ Expr, err error) {
 	case "BETWEEN":
 		low, lowErr := scope.compare(">=", args[0], args[1])
 		high, highErr := scope.compare("<=", args[0], args[2])
-		return And(low, high), firstError(lowErr, highErr)
+		return And(low, high), cmp.Or(lowErr, highErr)
 	case "IN":
 		return scope.in(args)
 	case "LIKE":
@@ -92,17 +100,13 @@ func (scope Scope) apply(s *Syntax, args []Expr) (_ Expr, err error) {
 	case "cast", "try_cast":
 		return scope.cast(args[0], s.text, s.op == "try_cast")
 	}
+	if i := scope.macro(s.op); i >= 0 {
+		return scope.expand(i, args)
+	}
 	if function, ok := functions[s.op]; ok {
 		return function(scope, args)
 	}
 	return nil, text.Unknown("function", s.op, append(slices.Sorted(maps.Keys(functions)), "cast", "try_cast"))
-}
-
-func firstError(first, second error) error {
-	if first != nil {
-		return first
-	}
-	return second
 }
 
 func connect(op string, args []Expr) (_ Expr, err error) {
@@ -172,6 +176,9 @@ func (scope Scope) compare(op string, left, right Expr) (Expr, error) {
 }
 
 func (scope Scope) in(args []Expr) (Expr, error) {
+	if len(args) == 1 {
+		return nil, errors.New("IN needs at least one value")
+	}
 	args, err := scope.unify(args...)
 	if err != nil {
 		return nil, err
@@ -233,12 +240,15 @@ var functions = map[string]func(Scope, []Expr) (Expr, error){
 		}
 		cond, condErr := condition(args[0])
 		values, err := scope.unify(args[1:]...)
-		if err := firstError(condErr, err); err != nil {
+		if err := cmp.Or(condErr, err); err != nil {
 			return nil, err
 		}
 		return If{cond, values[0], values[1]}, nil
 	},
 	"coalesce": func(scope Scope, args []Expr) (Expr, error) {
+		if len(args) == 0 {
+			return nil, errors.New("coalesce takes at least one value")
+		}
 		args, err := scope.unify(args...)
 		if err != nil {
 			return nil, err

@@ -25,6 +25,11 @@ func MayHold(cond Expr, bounds Bounds) bool {
 			return slices.ContainsFunc(e.Args, may)
 		}
 		return !slices.ContainsFunc(e.Args, func(e Expr) bool { return !may(e) })
+	case Macro:
+		return !slices.EqualFunc(e.Args, e.Params, func(arg Expr, param batch.Field) bool {
+			ref, ok := arg.(ColumnRef)
+			return ok && ref.Field == param
+		}) || may(e.Body)
 	case In:
 		return slices.ContainsFunc(e.Keys, func(key batch.Tuple) bool { return may(Compare{"=", e.Args[0], Literal{key[0]}}) })
 	case Compare:

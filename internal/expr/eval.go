@@ -1,8 +1,7 @@
 package expr
 
 import (
-	"fmt"
-	"slices"
+	"math"
 
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/mem"
@@ -28,10 +27,7 @@ func (env Env) Compile(e Expr) Eval {
 	var k kernel
 	switch e := e.(type) {
 	case ColumnRef:
-		i := slices.Index(env.Input, e.Field)
-		if i < 0 {
-			panic(fmt.Sprintf("expr: %v is not among %v", e.Field, env.Input))
-		}
+		i := batch.Positions(env.Input, []batch.Field{e.Field})[0]
 		return func(b *batch.Batch) (*batch.Vector, error) { return b.Cols[i], nil }
 	case Literal:
 		one := e.Value.Vector()
@@ -42,13 +38,13 @@ func (env Env) Compile(e Expr) Eval {
 	case Cast:
 		k = env.cast(e, out)
 	case Compare:
-		k = env.flattened(compare(e.Op, out))
+		k = env.flattened(e, compare(e.Op, out))
 	case Arith:
-		k = env.flattened(env.arith(e.Op, out))
+		k = env.flattened(e, env.arith(e.Op, out))
 	case Logic:
-		k = env.flattened(logical(e.Op, out))
+		k = env.flattened(e, logical(e.Op, out))
 	case Not:
-		k = env.flattened(negate(out))
+		k = env.flattened(e, negate(out))
 	case IsNull:
 		k = isNull(out)
 	case In:
@@ -56,9 +52,15 @@ func (env Env) Compile(e Expr) Eval {
 	case Like:
 		k = env.like(e.Pattern, out)
 	case If:
-		k = env.flattened(env.choose(out))
+		k = env.flattened(e, env.choose(out))
 	case Bucket:
-		k = env.bucket(e.N, out)
+		k = env.bucket(env.Target.Bucketer(e.N, env.Mem), out)
+	case Random:
+		k = env.bucket(target.Spark.Bucketer(math.MaxInt32, env.Mem), out)
+	case Band:
+		k = env.flattened(e, band(e, out))
+	case Macro:
+		k = kernel(Env{env.Target, e.Params, env.Mem}.Compile(e.Body))
 	}
 	operands := env.Project(e.operands())
 	return func(b *batch.Batch) (*batch.Vector, error) {
@@ -116,19 +118,9 @@ func (env Env) Filter(cond Expr, width int, next batch.Sink) batch.Sink {
 }
 
 // flattened adapts a kernel that cannot read dictionaries.
-func (env Env) flattened(k kernel) kernel {
-	var scratch []*batch.Vector
-	var flat batch.Batch
-	return func(args *batch.Batch) (*batch.Vector, error) {
-		flat.Len, flat.Cols = args.Len, flat.Cols[:0]
-		for i, col := range args.Cols {
-			if i == len(scratch) {
-				scratch = append(scratch, batch.NewVector(col.Type, env.Mem))
-			}
-			flat.Cols = append(flat.Cols, col.Flat(scratch[i]))
-		}
-		return k(&flat)
-	}
+func (env Env) flattened(e Expr, k kernel) kernel {
+	flatten := batch.Flattener(Types(e.operands()), env.Mem)
+	return func(args *batch.Batch) (*batch.Vector, error) { return k(flatten(args)) }
 }
 
 // inheritNulls makes the words of out NULL wherever an argument is.

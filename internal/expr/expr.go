@@ -31,7 +31,7 @@ type (
 		Op          string
 		Left, Right Expr
 	}
-	// Arith is one of + - * % on bigints or doubles, or / on doubles.
+	// Arith is one of + - * % on bigints or doubles, / on doubles, or DIV on bigints.
 	Arith struct {
 		Op          string
 		Left, Right Expr
@@ -62,6 +62,20 @@ type (
 		Args []Expr
 		N    int
 	}
+	// Random is an int from 0 that looks random and depends on the arguments alone.
+	Random struct{ Args []Expr }
+	// Band is how many of the ascending bounds are at or below the argument. It is 0 for NULL.
+	Band struct {
+		Arg    Expr
+		Bounds []batch.Value
+	}
+	// Macro is a named expression. Body reads only Params, which take the values of Args.
+	Macro struct {
+		Name   string
+		Params []batch.Field
+		Body   Expr
+		Args   []Expr
+	}
 )
 
 // Ref reads the given column.
@@ -78,6 +92,9 @@ func Refs(fields []batch.Field) []Expr {
 
 // Int is an int constant.
 func Int(n int) Expr { return Literal{batch.Int(batch.Int32, int64(n))} }
+
+// Named makes e a macro whose parameters are the columns that it reads.
+func Named(name string, e Expr) Expr { return Macro{name, Columns(e), e, Refs(Columns(e))} }
 
 // As casts e, unless it has the type already.
 func As(e Expr, t batch.Type) Expr {

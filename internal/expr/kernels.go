@@ -3,6 +3,7 @@ package expr
 import (
 	"bytes"
 	"regexp"
+	"sort"
 	"strings"
 
 	"github.com/skewscope/skewscope/internal/batch"
@@ -178,8 +179,7 @@ func (env Env) choose(out *batch.Vector) kernel {
 	}
 }
 
-func (env Env) bucket(n int, out *batch.Vector) kernel {
-	bucketer := env.Target.Bucketer(n, env.Mem)
+func (env Env) bucket(bucketer *target.Partitioner, out *batch.Vector) kernel {
 	var parts []int32
 	return func(args *batch.Batch) (*batch.Vector, error) {
 		parts = mem.Resize(env.Mem, parts[:0], args.Len)
@@ -187,6 +187,20 @@ func (env Env) bucket(n int, out *batch.Vector) kernel {
 		words := out.SetWords(args.Len)
 		for i, part := range parts {
 			words[i] = int64(part)
+		}
+		return out, nil
+	}
+}
+
+func band(e Band, out *batch.Vector) kernel {
+	bounds := batch.NewVector(e.Arg.Type(), nil)
+	for _, x := range e.Bounds {
+		bounds.AppendValue(x)
+	}
+	return func(args *batch.Batch) (*batch.Vector, error) {
+		words, arg := out.SetWords(args.Len), args.Cols[0]
+		for i := range words {
+			words[i] = int64(sort.Search(len(e.Bounds), func(j int) bool { return arg.CompareRows(i, bounds, j) < 0 }))
 		}
 		return out, nil
 	}

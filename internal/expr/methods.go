@@ -16,6 +16,9 @@ func (e In) Type() batch.Type        { return boolean }
 func (e Like) Type() batch.Type      { return boolean }
 func (e If) Type() batch.Type        { return e.Then.Type() }
 func (e Bucket) Type() batch.Type    { return batch.Int32.Type() }
+func (e Random) Type() batch.Type    { return batch.Int32.Type() }
+func (e Band) Type() batch.Type      { return batch.Int32.Type() }
+func (e Macro) Type() batch.Type     { return e.Body.Type() }
 
 func (e ColumnRef) operands() []Expr { return nil }
 func (e Literal) operands() []Expr   { return nil }
@@ -29,3 +32,6 @@ func (e In) operands() []Expr        { return e.Args }
 func (e Like) operands() []Expr      { return []Expr{e.Arg} }
 func (e If) operands() []Expr        { return []Expr{e.Cond, e.Then, e.Else} }
 func (e Bucket) operands() []Expr    { return e.Args }
+func (e Random) operands() []Expr    { return e.Args }
+func (e Band) operands() []Expr      { return []Expr{e.Arg} }
+func (e Macro) operands() []Expr     { return e.Args }

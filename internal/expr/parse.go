@@ -165,6 +165,9 @@ func (p *parser) predicate() *Syntax {
 }
 
 func (p *parser) arguments() []*Syntax {
+	if p.accept(")") != "" {
+		return nil
+	}
 	args := []*Syntax{p.nested(p.or)}
 	for p.accept(",") != "" {
 		args = append(args, p.nested(p.or))

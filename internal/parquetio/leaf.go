@@ -3,6 +3,8 @@ package parquetio
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/parquet-go/parquet-go/deprecated"
@@ -13,7 +15,8 @@ import (
 
 // A Leaf is one stored column of a file.
 type Leaf struct {
-	Name   string // dotted inside a struct; for a leaf of a list or map, the name of the whole
+	Name   string   // dotted inside a struct; for a leaf of a list or map, the name of the whole
+	Path   []string // the parts of Name
 	Type   batch.Type
 	Nested string // why the column cannot be read as one value per row, such as "list"; or empty
 
@@ -48,10 +51,8 @@ func (w *schemaWalk) children(n int32, parent Leaf, depth int) error {
 		e, leaf := &w.rest[0], parent
 		w.rest = w.rest[1:]
 		if leaf.Nested == "" {
-			if depth > 0 {
-				leaf.Name += "."
-			}
-			leaf.Name, leaf.Nested = leaf.Name+e.Name, nesting(e)
+			leaf.Path = append(slices.Clip(leaf.Path), e.Name)
+			leaf.Name, leaf.Nested = strings.Join(leaf.Path, "."), nesting(e)
 		}
 		if e.RepetitionType.V != format.Required {
 			leaf.level++

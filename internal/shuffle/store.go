@@ -61,6 +61,12 @@ func (s *Space) Store(types []batch.Type, parts, writers int) *Store {
 	return &Store{space: s, types: types, parts: parts, outputs: make([]output, writers)}
 }
 
+// AddWriters makes room for n more writers and returns the number of the first. No writer may be open.
+func (s *Store) AddWriters(n int) int {
+	s.outputs = append(s.outputs, make([]output, n)...)
+	return len(s.outputs) - n
+}
+
 // A Block names what some consecutive writers put in one partition.
 type Block struct{ Part, FromWriter, ToWriter int }
 

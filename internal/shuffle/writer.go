@@ -85,18 +85,7 @@ func (w *Writer) sort() []int32 {
 	}
 	w.order = mem.Resize(w.mem, w.order[:0], w.staged.Len)
 	bounds := make([]int32, w.store.parts+1)
-	next, order := bounds[1:], w.order
-	for _, p := range w.parts {
-		next[p]++
-	}
-	var start int32
-	for p, count := range next {
-		next[p], start = start, start+count
-	}
-	for i, p := range w.parts {
-		order[next[p]] = int32(i)
-		next[p]++
-	}
+	batch.GroupRows(w.order, bounds, w.parts)
 	w.parts = w.parts[:0]
 	return bounds
 }

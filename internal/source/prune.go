@@ -57,11 +57,12 @@ func (s *Source) Narrow(ctx context.Context, cond expr.Expr) (*Source, error) {
 	a := new(mem.Pool).Arena(0)
 	columns := s.Positions(expr.Columns(cond))
 	scanner := s.Table.Scanner(columns, a)
+	stored := slices.ContainsFunc(columns, func(c int) bool { return !s.Columns[c].Partition })
 	for _, p := range s.Pieces {
 		keep := expr.MayHold(cond, func(f batch.Field) (lo, hi batch.Value, ok bool) {
 			return s.Bounds(p, s.Positions([]batch.Field{f})[0])
 		})
-		if !keep {
+		if !keep && stored {
 			const checked = 20_000 // One page, as Spark writes them.
 			head := table.Piece{File: p.File, Group: p.Group, Hi: checked}
 			err := scanner.Scan(ctx, head, func(b *batch.Batch) error {

@@ -125,3 +125,17 @@ func (s *Source) Scanner(fields []batch.Field, a *mem.Arena, sink batch.Sink) fu
 		return scanner.Scan(ctx, p, s.randomRows(p, kept, sink))
 	}
 }
+
+// Count is the number of wanted rows.
+func (s *Source) Count(ctx context.Context) (rows int64, err error) {
+	scan := s.Scanner(nil, nil, func(b *batch.Batch) error {
+		rows += int64(b.Len)
+		return nil
+	})
+	for _, piece := range s.Pieces {
+		if err := scan(ctx, piece); err != nil {
+			return 0, err
+		}
+	}
+	return rows, nil
+}

@@ -18,6 +18,7 @@ const MaxFiles = 1_000_000
 // lister finds a table's data files by the rules that Spark and Hive use.
 type lister struct {
 	root    string // partition folders are counted from here
+	pattern bool
 	paths   []string
 	cleared map[string]bool // folders known not to lie in a table format
 }
@@ -48,7 +49,7 @@ func list(path string) (*lister, error) {
 
 func (l *lister) glob(pattern string) error {
 	root, _ := doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(pattern)))
-	l.root = filepath.FromSlash(root)
+	l.root, l.pattern = filepath.FromSlash(root), true
 	matches, err := doublestar.FilepathGlob(pattern, doublestar.WithFailOnIOErrors())
 	if err != nil {
 		return fmt.Errorf("%s: %w", pattern, err)

@@ -9,8 +9,8 @@ import (
 	"github.com/skewscope/skewscope/internal/batch"
 )
 
-// nullPartition is the folder name that Hive and Spark give to NULL.
-const nullPartition = "__HIVE_DEFAULT_PARTITION__"
+// NullPartition is the folder name that Hive and Spark give to NULL.
+const NullPartition = "__HIVE_DEFAULT_PARTITION__"
 
 // A setting is one name=value folder.
 type setting struct{ name, value string }
@@ -43,7 +43,7 @@ func Folder(column string, x batch.Value) string {
 		return specialPattern.ReplaceAllStringFunc(s, func(c string) string { return fmt.Sprintf("%%%02X", c[0]) })
 	}
 	if x.Null || x.String() == "" {
-		return escape(column) + "=" + nullPartition
+		return escape(column) + "=" + NullPartition
 	}
 	return escape(column) + "=" + escape(x.String())
 }

@@ -34,7 +34,7 @@ func (t *Table) partition(l *lister, opts Options) ([]batch.Field, error) {
 			}
 			if field := &fields[position(s.name)]; !opts.InferPartitions {
 				field.Type = batch.String.Type()
-			} else if s.value != nullPartition {
+			} else if s.value != NullPartition {
 				field.Type = widerPartition(field.Type, inferType(s.value))
 			}
 		}
@@ -46,12 +46,12 @@ func (t *Table) partition(l *lister, opts Options) ([]batch.Field, error) {
 	}
 	for _, f := range t.Files {
 		for _, field := range fields {
-			f.values = append(f.values, batch.NullOf(field.Type))
+			f.Values = append(f.Values, batch.NullOf(field.Type))
 		}
 		for _, s := range settings[f.Partition] {
-			if i := position(s.name); s.value != nullPartition {
+			if i := position(s.name); s.value != NullPartition {
 				var err error
-				if f.values[i], err = batch.ParseValue(fields[i].Type, s.value); err != nil {
+				if f.Values[i], err = batch.ParseValue(fields[i].Type, s.value); err != nil {
 					return nil, fmt.Errorf("%s: folder %s: %w", f.path, s.name, err)
 				}
 			}
@@ -84,7 +84,7 @@ func (t *Table) mergeSchemas(files []*File, partitions []batch.Field) error {
 	}
 	for _, p := range partitions {
 		c := t.column(p.Name)
-		c.Type, c.Partition = p.Type, true
+		c.Path, c.Type, c.Partition = []string{p.Name}, p.Type, true
 	}
 	return nil
 }
@@ -99,7 +99,7 @@ func (t *Table) column(name string) *Column {
 }
 
 func (c *Column) merge(leaf *parquetio.Leaf, path string) {
-	c.Type, c.Nested = batch.Wider(c.Type, leaf.Type), cmp.Or(c.Nested, leaf.Nested)
+	c.Path, c.Type, c.Nested = leaf.Path, batch.Wider(c.Type, leaf.Type), cmp.Or(c.Nested, leaf.Nested)
 	name := cmp.Or(leaf.Nested, leaf.Type.String())
 	if i := slices.IndexFunc(c.Forms, func(f Form) bool { return f.Type == name }); i >= 0 {
 		c.Forms[i].Files++
@@ -150,7 +150,7 @@ func (t *Table) locate(partitions int) {
 				f.sources[t.byName[strings.ToLower(leaf.Name)]] = parquetio.Source{Leaf: i}
 			}
 		}
-		for i, value := range f.values {
+		for i, value := range f.Values {
 			f.sources[len(t.Columns)-partitions+i] = parquetio.Source{Constant: value.Vector()}
 		}
 	}

@@ -27,9 +27,10 @@ type Options struct {
 // A Column is one column of the table as a whole.
 type Column struct {
 	batch.Field
-	Nested    string // why it cannot be read, such as "list"; or empty
-	Partition bool   // it comes from folder names
-	Forms     []Form // the ways that files store it
+	Path      []string // the struct fields on the way to it, and then its own name
+	Nested    string   // why it cannot be read, such as "list"; or empty
+	Partition bool     // it comes from folder names
+	Forms     []Form   // the ways that files store it
 }
 
 // A Form is one way that files store a column.
@@ -42,17 +43,18 @@ type Form struct {
 // A File is one data file.
 type File struct {
 	*parquetio.File
-	Name      string // its path within the table
-	Partition string // its name=value folders, such as dt=2026-01-01/country=US
+	Name      string      // its path within the table
+	Partition string      // its name=value folders, such as dt=2026-01-01/country=US
+	Values    batch.Tuple // of the partition columns
 
 	path    string
-	values  batch.Tuple // of the partition columns
 	sources []parquetio.Source
 }
 
 // A Table is the files' footers and the schema that covers them all.
 type Table struct {
 	Path         string
+	Glob         bool     // Path is a pattern
 	Columns      []Column // stored ones, then partition ones
 	Files        []*File
 	SkippedFiles int // left out by Options.Keep
@@ -67,7 +69,7 @@ func Open(ctx context.Context, path string, opts Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{Path: path, root: l.root, byName: map[string]int{}}
+	t := &Table{Path: path, Glob: l.pattern, root: l.root, byName: map[string]int{}}
 	partitions, err := t.partition(l, opts)
 	if err != nil {
 		return nil, err
@@ -77,7 +79,7 @@ func Open(ctx context.Context, path string, opts Options) (*Table, error) {
 	keep := false
 	for i, f := range all {
 		if i == 0 || f.Partition != all[i-1].Partition {
-			keep = opts.Keep == nil || opts.Keep(partitions, f.values)
+			keep = opts.Keep == nil || opts.Keep(partitions, f.Values)
 		}
 		if keep {
 			t.Files = append(t.Files, f)

@@ -112,17 +112,7 @@ func hiveFieldV2(v *batch.Vector, i int) uint32 {
 	} else if v.Type.Kind == batch.Float64 {
 		w = int64(math.Float64bits(float64(w)))
 	}
-	return hiveMurmur(seed, appendBigEndian(buf[:0], w, storedWidth(v.Type)))
-}
-
-func storedWidth(t batch.Type) int {
-	switch {
-	case t.Integer():
-		return t.Bits() / 8
-	case t.Kind == batch.Date || t.Kind == batch.Float32:
-		return 4
-	}
-	return 8
+	return hiveMurmur(seed, appendBigEndian(buf[:0], w, v.Type.PlannedSize()))
 }
 
 func appendBigEndian(b []byte, w int64, width int) []byte {
@@ -160,7 +150,7 @@ func appendSortKey(key []byte, v *batch.Vector, i int) []byte {
 		seconds, nanos := hiveInstant(v, i)
 		return appendBigEndian(appendSortable(key, seconds, 7), nanos, 4)
 	}
-	return appendSortable(key, v.Words[i], storedWidth(v.Type))
+	return appendSortable(key, v.Words[i], v.Type.PlannedSize())
 }
 
 func appendSortDecimal(key []byte, v *batch.Vector, i int) []byte {

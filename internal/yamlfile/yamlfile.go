@@ -39,7 +39,7 @@ func Read(path string) ([]byte, error) {
 
 // At is an error on a line of the file, or of no line if the value was built in Go.
 func At(line int, err error) error {
-	if line == 0 || err == nil {
+	if line == 0 || err == nil || strings.HasPrefix(err.Error(), "line ") {
 		return err
 	}
 	return fmt.Errorf("line %d: %w", line, err)
@@ -159,15 +159,29 @@ func checkFields(n *yaml.Node, t reflect.Type) error {
 	return nil
 }
 
-func checkEntries(n *yaml.Node, t reflect.Type) error {
+func fieldTypes(t reflect.Type) map[string]reflect.Type {
 	fields := map[string]reflect.Type{}
 	if t.Kind() == reflect.Struct {
 		for _, f := range reflect.VisibleFields(t) {
-			if name, _, _ := strings.Cut(f.Tag.Get("yaml"), ","); name != "" && name != "-" {
+			if name, _, _ := strings.Cut(f.Tag.Get("yaml"), ","); name != "" {
 				fields[name] = f.Type
 			}
 		}
 	}
+	return fields
+}
+
+// FieldNames lists a struct's fields as they are written in YAML.
+func FieldNames[T any]() []string { return slices.Sorted(maps.Keys(fieldTypes(reflect.TypeFor[T]()))) }
+
+// Set fills one field of a struct as if the file had said name: value.
+func Set[T any](into *T, name, value string) error {
+	pair := []*yaml.Node{{Kind: yaml.ScalarNode, Value: name}, {Kind: yaml.ScalarNode, Tag: "!!str", Value: value}}
+	return tidy((&yaml.Node{Kind: yaml.MappingNode, Content: pair}).Decode(into))
+}
+
+func checkEntries(n *yaml.Node, t reflect.Type) error {
+	fields := fieldTypes(t)
 	for key, value := range entries(n) {
 		fieldType, known := fields[key.Value]
 		switch {

@@ -1,0 +1,35 @@
+format: 1
+name: oversized-broadcast
+about:
+  title: A broadcast of a table that only looks small
+  problem: >-
+    Planners judge a table by its size on disk. One that compresses well passes the limit, and then every map task
+    pays to build and hold all of it.
+  fix: >-
+    shuffle-join gives each reducer only its own part of the table.
+  loses: >-
+    It shuffles the big table, and is open to skew again.
+  engines: >-
+    Both fall into this unaided. Lower spark.sql.autoBroadcastJoinThreshold, or turn hive.auto.convert.join off.
+seed: 1
+params:
+  rows: 1M
+settings:
+  reducers: 64
+tables:
+  products:
+    rows: $rows / 4
+    columns:
+      - {name: id, sequence: {}}
+      - {name: terms, type: string, keys: 20, width: 120}
+  sales:
+    rows: $rows
+    columns:
+      - {name: product_id, references: products.id}
+      - {name: amount, uniform: {min: 1, max: 5000}}
+      - {name: receipt, type: string, width: 16}
+query:
+  from: sales
+  join: {table: products, on: product_id = id}
+naive: broadcast
+strategies: [naive, shuffle-join]

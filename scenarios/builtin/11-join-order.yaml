@@ -1,0 +1,36 @@
+format: 1
+name: join-order
+about:
+  title: The big table held in memory
+  problem: >-
+    A reducer holds one side of a join and streams the other. Holding the big side costs memory and time.
+  fix: >-
+    small-first holds the small side. Compare the tasks' peak memory as well as their time.
+  loses: >-
+    Only if the side that is smaller overall is the bigger one for a hot key.
+  engines: >-
+    Hive streams the last table unless its cost-based optimizer reorders them, or a STREAMTABLE hint says otherwise.
+    Spark's hash joins build the smaller side.
+seed: 1
+params:
+  rows: 1.5M
+  zipf: 1.1
+settings:
+  reducers: 64
+  broadcast_limit: 0 # the small table stands for one that is too big to broadcast
+tables:
+  pages:
+    rows: $rows / 50
+    columns:
+      - {name: id, sequence: {}}
+      - {name: section, type: int, keys: 40}
+  views:
+    rows: $rows
+    columns:
+      - {name: page_id, references: pages.id, zipf: $zipf}
+      - {name: agent, type: string, keys: 500, width: 32}
+query:
+  from: views
+  join: {table: pages, on: page_id = id}
+naive: big-first
+strategies: [naive, small-first]

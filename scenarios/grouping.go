@@ -1,0 +1,98 @@
+package scenarios
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/text"
+	"github.com/skewscope/skewscope/scenarios/plan"
+)
+
+// A grouping is a query's group_by and aggregates.
+type grouping struct {
+	columns  []plan.Column // the keys, then the calls' arguments
+	keys     []batch.Field
+	calls    []plan.Call
+	distinct int // the position of the call that counts distinct values
+	sets     [][]batch.Field
+	unioned  []batch.Field // the columns that a union reads
+}
+
+var (
+	callPattern    = regexp.MustCompile(`(?is)^(\w+)\s*\(\s*(distinct\b)?\s*(.*?)\s*\)$`)
+	aggregateNames = []string{"count", "sum", "min", "max", "avg"}
+)
+
+func (p *planner) bindGroups() (err error) {
+	g := &p.groups
+	if g.columns, err = p.columns("group_by", p.Query.GroupBy); err != nil {
+		return err
+	}
+	g.keys, g.distinct = plan.FieldsOf(g.columns), -1
+	for _, item := range p.Query.Aggregates {
+		if err := p.bindCall(item); err != nil {
+			return fmt.Errorf("%s: %w", item, err)
+		}
+	}
+	return nil
+}
+
+func (p *planner) bindCall(item string) error {
+	g := &p.groups
+	body, alias := splitAlias(item)
+	m := callPattern.FindStringSubmatch(body)
+	if m == nil {
+		return errors.New("write an aggregate like count(*), sum(amount) or count(distinct user)")
+	}
+	call, name := plan.Call{Func: strings.ToLower(m[1])}, strings.ToLower(m[1])
+	switch {
+	case !slices.Contains(aggregateNames, call.Func):
+		return text.Unknown("aggregate", call.Func, aggregateNames)
+	case m[2] != "" && (call.Func != "count" || g.distinct >= 0):
+		return errors.New("distinct goes only in count, and once in a query")
+	case m[2] != "":
+		g.distinct, name = len(g.calls), "distinct"
+	}
+	if m[3] != "*" || name != "count" {
+		arg, err := p.column(m[3])
+		if err != nil {
+			return err
+		}
+		call.Arg, name = arg.Field(), name+"_"+arg.Name
+		if t := call.Arg.Type; (call.Func == "sum" || call.Func == "avg") && !t.Numeric() {
+			return fmt.Errorf("%s needs numbers, and %s is %s", call.Func, arg.Name, t)
+		}
+		if !slices.ContainsFunc(g.columns, func(c plan.Column) bool { return c.Name == arg.Name }) {
+			g.columns = append(g.columns, arg)
+		}
+	}
+	call.Name = p.claim(cmp.Or(alias, name))
+	g.calls = append(g.calls, call)
+	return nil
+}
+
+func (g *grouping) project(n plan.Node, extra ...plan.Column) plan.Node {
+	return plan.Select(n, slices.Concat(g.columns, extra)...)
+}
+
+// combined is the map side of a two-step aggregation, and its shuffle.
+func combined(n plan.Node, keys []batch.Field, calls []plan.Call, by []batch.Field) plan.Node {
+	return plan.ShuffleBy(&plan.Aggregate{Input: n, Keys: keys, Calls: calls, Phase: plan.Combine}, by...)
+}
+
+// mapSide is the usual plan: aggregate within each task, shuffle the states, and merge them.
+func (g *grouping) mapSide(n plan.Node, keys []batch.Field) plan.Node {
+	return &plan.Aggregate{Input: combined(n, keys, g.calls, keys), Keys: keys, Calls: plan.Merging(g.calls)}
+}
+
+// groupInput is the rows of a query on one table, ready to group.
+func (p *planner) groupInput() plan.Node {
+	return p.groups.project(plan.Where(p.inputs[0].read(), p.residual))
+}
+
+func (p *planner) profileGroups() error { return p.profileKey(p.groups.columns[:len(p.groups.keys)]) }

@@ -1,0 +1,325 @@
+package scenarios
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/expr"
+	"github.com/skewscope/skewscope/internal/source"
+	"github.com/skewscope/skewscope/internal/table"
+	"github.com/skewscope/skewscope/internal/text"
+	"github.com/skewscope/skewscope/internal/yamlfile"
+	"github.com/skewscope/skewscope/profile"
+	"github.com/skewscope/skewscope/scenarios/plan"
+)
+
+// A planner holds a query with its names resolved, for the strategies to build plans from.
+type planner struct {
+	*Prepared
+	ctx         context.Context
+	analyzer    *profile.Analyzer
+	maxJoinRows int64
+	macros      []expr.Definition
+	taken       map[string]bool // column names, in lower case
+	arm         Arm             // being planned
+
+	inputs   []*input
+	joins    []*joinStep
+	where    expr.Expr // all of it, on the joined columns
+	residual expr.Expr // the part that cannot be tested before the joins
+	selected []plan.Column
+
+	groups grouping
+	order  ordering
+	share  float64 // of a sample
+}
+
+// An input is one table of the query. Its columns have a stored name, and a name that is unique in the query.
+type input struct {
+	table          string
+	src            *source.Source
+	stored, fields []batch.Field
+	used           []batch.Field // of fields
+	hidden         bool          // the right side of a semi or anti join
+	padded         bool          // an outer join may fill it with NULLs
+	filter         expr.Expr     // the part of where that is tested as it is read, on stored names
+	salt           []batch.Field
+}
+
+// spare is a name, near the one given, that no table's column has.
+func (p *planner) spare(name string) string {
+	for p.taken[strings.ToLower(name)] {
+		name += "_"
+	}
+	return name
+}
+
+// claim is spare for a name that stays in use.
+func (p *planner) claim(name string) string {
+	name = p.spare(name)
+	p.taken[strings.ToLower(name)] = true
+	return name
+}
+
+func (p *planner) note(format string, args ...any) {
+	p.arm.Notes = append(p.arm.Notes, fmt.Sprintf(format, args...))
+}
+
+func (p *planner) bind() error {
+	for _, m := range p.Macros {
+		definition, err := expr.Define(m.Head, m.Body)
+		if err != nil {
+			return yamlfile.At(m.line, err)
+		}
+		p.macros = append(p.macros, definition)
+	}
+	for _, name := range p.Query.tables() {
+		in := &input{table: name, src: p.Sources[name], stored: p.Sources[name].Fields()}
+		for _, f := range in.stored {
+			if p.taken[strings.ToLower(f.Name)] && p.Kind != UnionKind {
+				f.Name = p.spare(name + "_" + f.Name)
+			}
+			in.fields, p.taken[strings.ToLower(f.Name)] = append(in.fields, f), true
+		}
+		p.inputs = append(p.inputs, in)
+	}
+	for _, step := range []func() error{p.bindJoins, p.bindWhere, p.bindOutput, func() error { return families[p.Kind].bind(p) }} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (in *input) use(f batch.Field) batch.Field {
+	if !slices.Contains(in.used, f) {
+		in.used = append(in.used, f)
+	}
+	return f
+}
+
+func (in *input) storedAs(fields ...batch.Field) []batch.Field {
+	stored := make([]batch.Field, len(fields))
+	for i, position := range batch.Positions(in.fields, fields) {
+		stored[i] = in.stored[position]
+	}
+	return stored
+}
+
+// find takes a column's name, alone or after the table's.
+func (in *input) find(name string) (batch.Field, error) {
+	stored, err := in.src.Field(name)
+	if table, rest, dotted := strings.Cut(name, "."); err != nil && dotted && strings.EqualFold(table, in.table) {
+		stored, err = in.src.Field(rest)
+	}
+	if err != nil {
+		return stored, err
+	}
+	return in.fields[slices.Index(in.stored, stored)], nil
+}
+
+// resolve finds the one table, among the first n, that has the column.
+func (p *planner) resolve(name string, n int) (found *input, field batch.Field, err error) {
+	var all []string
+	for _, in := range p.inputs[:n] {
+		f, missing := in.find(name)
+		switch {
+		case in.hidden:
+			continue
+		case missing != nil:
+			err, all = missing, append(all, batch.Names(in.stored)...)
+		case found != nil:
+			return nil, f, fmt.Errorf("both %s and %s have a column %q; write it as %s.%s", found.table, in.table, name, found.table, name)
+		default:
+			found, field = in, f
+		}
+	}
+	if found != nil {
+		return found, field, nil
+	} else if n > 1 {
+		err = text.Unknown("column", name, all)
+	}
+	return nil, field, err
+}
+
+func (p *planner) scope(column func(in *input, f batch.Field) expr.Expr) expr.Scope {
+	return expr.Scope{Target: p.Target, Macros: p.macros, Resolve: func(name string) (expr.Expr, error) {
+		if p.Kind == UnionKind {
+			return p.unionColumn(name)
+		}
+		in, f, err := p.resolve(name, len(p.inputs))
+		if err != nil {
+			return nil, err
+		}
+		return column(in, f), nil
+	}}
+}
+
+func (p *planner) reading() expr.Scope {
+	return p.scope(func(in *input, f batch.Field) expr.Expr { return expr.Ref(in.use(f)) })
+}
+
+// bindWhere moves each part of the filter that needs only one table to that table, as every engine does.
+func (p *planner) bindWhere() error {
+	if p.Query.Where == "" {
+		return nil
+	}
+	syntax, err := expr.Parse(p.Query.Where)
+	if err != nil {
+		return fmt.Errorf("where: %w", err)
+	}
+	for _, part := range syntax.Conjuncts() {
+		var owners []*input
+		cond, err := p.scope(func(in *input, f batch.Field) expr.Expr {
+			owners = append(owners, in)
+			return expr.Ref(f)
+		}).Condition(part)
+		if err != nil {
+			return fmt.Errorf("where: %w", err)
+		}
+		p.where = expr.And(p.where, cond)
+		// It has been bound once, so it binds again.
+		if owners = slices.Compact(owners); len(owners) == 1 && !owners[0].padded {
+			cond, _ = p.scope(func(in *input, f batch.Field) expr.Expr { return expr.Ref(in.storedAs(f)[0]) }).Condition(part)
+			owners[0].filter = expr.And(owners[0].filter, cond)
+		} else {
+			cond, _ = p.reading().Condition(part)
+			p.residual = expr.And(p.residual, cond)
+		}
+	}
+	return nil
+}
+
+var aliased = regexp.MustCompile("(?is)^(.*\\S)\\s+as\\s+(?:([\\pL_][\\pL\\pN_]*)|`([^`]+)`)$")
+
+func splitAlias(item string) (body, alias string) {
+	if m := aliased.FindStringSubmatch(strings.TrimSpace(item)); m != nil {
+		return m[1], m[2] + m[3]
+	}
+	return strings.TrimSpace(item), ""
+}
+
+// column reads a column's name, however odd, or else an expression with an optional AS.
+func (p *planner) column(item string) (plan.Column, error) {
+	scope := p.reading()
+	e, err := scope.Resolve(item)
+	body, alias := splitAlias(item)
+	if err == nil {
+		alias = ""
+	} else if syntax, parseErr := expr.Parse(body); parseErr == nil {
+		e, err = scope.Bind(syntax)
+	} else if strings.ContainsAny(item, "('") {
+		err = fmt.Errorf("%s: %w", item, parseErr)
+	}
+	if err != nil {
+		return plan.Column{}, err
+	}
+	switch named := e.(type) {
+	case expr.ColumnRef:
+		if alias == "" || alias == named.Field.Name {
+			return plan.Column{Name: named.Field.Name, Expr: e}, nil
+		}
+	case expr.Macro:
+		alias = cmp.Or(alias, named.Name)
+	default:
+	}
+	return plan.Column{Name: p.claim(cmp.Or(alias, "value")), Expr: e}, nil
+}
+
+func (p *planner) columns(clause string, items []string) (columns []plan.Column, err error) {
+	for _, item := range items {
+		c, err := p.column(item)
+		if err == nil && slices.ContainsFunc(columns, func(other plan.Column) bool { return other.Name == c.Name }) {
+			err = fmt.Errorf("%s is listed twice", c.Name)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", clause, err)
+		}
+		columns = append(columns, c)
+	}
+	return columns, nil
+}
+
+func (p *planner) bindOutput() (err error) {
+	if p.Query.aggregated() {
+		return p.bindGroups()
+	}
+	if len(p.Query.Select) > 0 {
+		p.selected, err = p.columns("select", p.Query.Select)
+		return err
+	}
+	for _, in := range p.inputs {
+		if in.hidden {
+			continue
+		}
+		p.selected, in.used = append(p.selected, plan.Keep(in.fields)...), in.fields
+		if i := slices.IndexFunc(in.src.Columns, func(c table.Column) bool { return c.Nested != "" }); i >= 0 {
+			p.Caveats = append(p.Caveats, fmt.Sprintf("Lists and maps, such as %s.%s, are left out of the rows.", in.table, in.src.Columns[i].Name))
+		}
+	}
+	return nil
+}
+
+// read scans the columns that the query uses and any extra ones, skipping and filtering as early as it can.
+func (in *input) read(extra ...batch.Field) plan.Node {
+	wanted := slices.DeleteFunc(slices.Clone(in.fields), func(f batch.Field) bool {
+		return !slices.Contains(in.used, f) && !slices.Contains(extra, f)
+	})
+	return in.readOnly(wanted, in.filter, in.filter)
+}
+
+func (in *input) readOnly(fields []batch.Field, prune, filter expr.Expr) plan.Node {
+	scan := &plan.Scan{Table: in.table, Columns: union(in.storedAs(fields...), expr.Columns(filter)), Prune: prune}
+	columns := make([]plan.Column, len(fields))
+	for i, f := range fields {
+		columns[i] = plan.Column{Name: f.Name, Expr: expr.Ref(scan.Columns[i])}
+	}
+	return plan.Select(plan.Where(scan, filter), columns...)
+}
+
+// filtered is the table as the query's shuffles see it, for the profiler.
+func (p *planner) filtered(in *input) (*source.Source, error) {
+	if in.filter == nil {
+		return in.src, nil
+	}
+	return in.src.Narrow(p.ctx, in.filter)
+}
+
+// finish turns joined rows into the answer.
+func (p *planner) finish(n plan.Node) plan.Node {
+	if n = plan.Where(n, p.residual); !p.Query.aggregated() {
+		return plan.Select(n, p.selected...)
+	}
+	return p.groups.mapSide(p.groups.project(n), p.groups.keys)
+}
+
+// profileKey profiles what the naive plan shuffles by, where that is columns of the first table.
+func (p *planner) profileKey(key []plan.Column) error {
+	in := p.inputs[0]
+	var fields []batch.Field
+	for _, c := range key {
+		if err := p.Target.CheckKey([]batch.Field{c.Field()}); err != nil {
+			return err
+		}
+		if ref, plain := c.Expr.(expr.ColumnRef); plain && slices.Contains(in.fields, ref.Field) {
+			fields = append(fields, ref.Field)
+		}
+	}
+	src, err := p.filtered(in)
+	if err == nil && len(fields) == len(key) && len(key) > 0 {
+		p.Key, err = p.analyzer.Key(p.ctx, src, in.storedAs(fields...))
+	}
+	return err
+}
+
+// union lists the fields of a and then those of b that a lacks.
+func union(a, b []batch.Field) []batch.Field { return append(slices.Clip(a), without(b, a)...) }
+
+func without(fields, unwanted []batch.Field) []batch.Field {
+	return slices.DeleteFunc(slices.Clone(fields), func(f batch.Field) bool { return slices.Contains(unwanted, f) })
+}

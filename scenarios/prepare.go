@@ -1,0 +1,200 @@
+package scenarios
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/source"
+	"github.com/skewscope/skewscope/internal/target"
+	"github.com/skewscope/skewscope/internal/yamlfile"
+	"github.com/skewscope/skewscope/profile"
+	"github.com/skewscope/skewscope/scenarios/plan"
+	"github.com/skewscope/skewscope/scenarios/sql"
+	"github.com/skewscope/skewscope/synth"
+)
+
+// Defaults.
+const (
+	DefaultMappers     = 32
+	DefaultMaxJoinRows = 1_000_000_000
+)
+
+// Options say how a scenario is prepared.
+type Options struct {
+	// DataDir is where generated tables go. If it is empty they go to a temporary folder, which Close removes.
+	DataDir string
+	// Only, if set, replaces the scenario's list of strategies. The naive one is always there.
+	Only        []string
+	MaxJoinRows int64
+	Workers     int
+	Memory      int64
+}
+
+// Prepared is a scenario with its tables open and profiled, and a plan for each strategy.
+type Prepared struct {
+	*Scenario
+	Kind     Kind
+	Target   target.Target
+	Reducers int
+	Mappers  int
+	Sources  map[string]*source.Source
+
+	Arms    []Arm // the naive one first
+	Skipped []Skipped
+	Default string // the strategy that the target picks unaided
+
+	// Key or Join, where the query has one, profiles what the naive plan shuffles by.
+	Key  *profile.Key
+	Join *profile.Join
+
+	Promise Promise
+	Caveats []string
+
+	temp string
+}
+
+// An Arm is a strategy with its plan.
+type Arm struct {
+	Name  string
+	About string
+	Plan  plan.Node
+	Notes []string
+	// SameAs names an earlier arm whose plan is identical, as when a fix finds nothing to fix.
+	SameAs string
+	// Unavailable says why the target cannot run this plan, if it cannot.
+	Unavailable string
+	// Roughly is true for a sample whose size is only near the one asked for.
+	Roughly bool
+
+	hive *sql.Native
+}
+
+// Skipped is a strategy that does not suit the query.
+type Skipped struct {
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
+}
+
+// Promise is what an answer must satisfy, besides having the naive one's rows.
+type Promise struct {
+	Order []plan.Order // the rows of each output are in this order
+	Total bool         // and so are the outputs; otherwise, no two outputs share a key
+
+	// A sample cannot have the naive one's rows. It has about SampleRows of Population's.
+	Population plan.Node
+	SampleRows int64
+	SampleKey  []batch.Field
+}
+
+// Prepare generates and opens the tables, profiles them, and plans each strategy.
+func (s *Scenario) Prepare(ctx context.Context, opts Options) (_ *Prepared, err error) {
+	if err := s.check(); err != nil {
+		return nil, s.blame(err)
+	}
+	prepared := &Prepared{
+		Scenario: s, Sources: map[string]*source.Source{},
+		Reducers: cmp.Or(int(s.Settings.Reducers), target.DefaultReducers), Mappers: cmp.Or(int(s.Settings.Mappers), DefaultMappers),
+	}
+	prepared.Target, _ = target.Parse(s.Target) // Both were checked above.
+	prepared.Kind, _ = s.Query.kind(s.Query.tables())
+	defer func() {
+		if err != nil {
+			err = errors.Join(s.blame(err), prepared.Close())
+		}
+	}()
+	if err := prepared.open(ctx, opts); err != nil {
+		return nil, err
+	}
+	p := &planner{
+		Prepared: prepared, ctx: ctx, maxJoinRows: cmp.Or(opts.MaxJoinRows, DefaultMaxJoinRows), taken: map[string]bool{},
+		analyzer: &profile.Analyzer{Target: prepared.Target, Reducers: prepared.Reducers, Top: profile.DefaultTop, Workers: opts.Workers, Memory: opts.Memory},
+	}
+	if err := p.bind(); err != nil {
+		return nil, yamlfile.At(s.Query.line, err)
+	}
+	return prepared, p.planAll(opts.Only)
+}
+
+// Close removes temporary tables.
+func (p *Prepared) Close() error { return os.RemoveAll(p.temp) }
+
+func (p *Prepared) open(ctx context.Context, opts Options) (err error) {
+	dir := opts.DataDir
+	if spec := p.Spec(); len(spec.Tables) > 0 {
+		if dir == "" {
+			if p.temp, err = os.MkdirTemp("", "skewscope-data-"); err != nil {
+				return err
+			}
+			dir = p.temp
+		}
+		if _, err := synth.Write(ctx, spec, dir, synth.Options{Workers: opts.Workers}); err != nil {
+			return err
+		}
+	}
+	for _, name := range p.Query.tables() {
+		t := p.Tables[name]
+		p.Sources[name], err = source.Open(ctx, cmp.Or(t.Path, filepath.Join(dir, name)),
+			source.Options{Target: p.Target, Where: t.Where, Types: t.Types, Workers: opts.Workers})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *planner) planAll(only []string) error {
+	f, listed := families[p.Kind], *p.Scenario
+	p.Default = cmp.Or(f.unaided(p), f.strategies[0].name)
+	if len(only) > 0 {
+		listed.Strategies = only
+	} else if len(listed.Strategies) > 0 {
+		listed.Strategies = append(slices.Clip(listed.Strategies), p.Default) // It is what a fix has to beat.
+	}
+	chosen, err := listed.chosen(p.Kind)
+	if err != nil {
+		return err
+	}
+	for i, s := range chosen {
+		p.arm = Arm{Name: s.name, About: s.about}
+		if i == 0 {
+			p.arm.Name = Naive
+		}
+		root, err := s.plan(p)
+		if reason, skipped := errors.AsType[skip](err); skipped && i > 0 {
+			p.Skipped = append(p.Skipped, Skipped{s.name, string(reason)})
+			continue
+		} else if err != nil {
+			return fmt.Errorf("strategy %s: %w", s.name, err)
+		}
+		if same := slices.IndexFunc(p.Arms, func(a Arm) bool { return reflect.DeepEqual(a.Plan, root) }); same >= 0 {
+			p.arm.SameAs = p.Arms[same].Name
+		}
+		p.arm.Plan = root
+		p.Arms = append(p.Arms, p.arm)
+	}
+	// The default may be the naive plan under its own name, or another that comes to the same.
+	i := slices.IndexFunc(p.Arms, func(a Arm) bool { return a.Name == p.Default })
+	if p.Default == chosen[0].name || i >= 0 && p.Arms[i].SameAs == Naive {
+		p.Default = Naive
+	}
+	return nil
+}
+
+// SQL writes an arm as a whole script.
+func (p *Prepared) SQL(arm Arm, dialect sql.Dialect) (string, error) {
+	script := sql.Script{
+		Comments: append([]string{fmt.Sprintf("%s, strategy %s: %s", p.Name, arm.Name, arm.About)}, arm.Notes...),
+		Root:     arm.Plan, Tables: p.Sources, Target: p.Target, Reducers: p.Reducers,
+	}
+	if dialect == sql.Hive {
+		script.Native = arm.hive
+	}
+	return script.Write(dialect)
+}

@@ -1,0 +1,124 @@
+package sql
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/scenarios/plan"
+)
+
+// countField carries an average's count beside its sum.
+func countField(call plan.Call) batch.Field {
+	return batch.Field{Name: call.Name + "_count", Type: batch.Int64.Type()}
+}
+
+// stateFields is a node's columns in SQL, where a partial average takes two.
+func stateFields(n plan.Node) []batch.Field {
+	switch n := n.(type) {
+	case *plan.Union:
+		return stateFields(n.Inputs[0])
+	case *plan.Aggregate:
+		fields := n.Fields()
+		for _, call := range n.Calls {
+			if call.Func == "avg" && n.Phase == plan.Partial {
+				fields = append(fields, countField(call))
+			}
+		}
+		return fields
+	default:
+		return n.Fields()
+	}
+}
+
+// beneath is the rows that an aggregate groups, and the calls that read them. A combiner is the engine's business.
+func beneath(n *plan.Aggregate) (input plan.Node, calls []plan.Call, combined bool) {
+	exchange, shuffled := n.Input.(*plan.Exchange)
+	if !shuffled {
+		return n.Input, n.Calls, true
+	}
+	if combiner, ok := exchange.Input.(*plan.Aggregate); ok && combiner.Phase == plan.Combine {
+		return combiner.Input, combiner.Calls, true
+	}
+	return exchange.Input, n.Calls, false
+}
+
+func (w *writer) aggregate(n *plan.Aggregate) *query {
+	input, calls, combined := beneath(n)
+	if !combined {
+		w.set(Hive, "hive.map.aggr=false")
+		w.lacks(Spark, "Spark has no way to turn partial aggregation off, so it shuffles fewer rows than this plan does.")
+	}
+	// Grouping twice with no shuffle between is how one reducer counts distinct values.
+	distinct := -1
+	if unique, ok := n.Input.(*plan.Aggregate); ok {
+		distinct = slices.IndexFunc(calls, func(c plan.Call) bool { return !c.Merge })
+		value := calls[distinct]
+		input, calls, _ = beneath(unique)
+		calls = slices.Insert(slices.Clone(calls), distinct, value)
+		w.lacks(Spark, "Spark always groups by the distinct value first, so it runs this as it runs the rewrite.")
+	} else if _, twice := input.(*plan.Aggregate); twice {
+		w.set(Hive, "hive.optimize.reducededuplication=false") // It would fold the two shuffles into the skewed one.
+	}
+	q := w.open(w.query(input), input.Fields()...)
+	keys, sets := n.Keys, ""
+	if copies, ok := input.(*plan.Expand); ok {
+		keys, sets = copies.Keys, groupingSets(q, copies)
+	}
+	before := reading("", nil)
+	maps.Copy(before.values, q.values)
+	for i, call := range calls {
+		w.call(q, before, call, n.Phase == plan.Partial, i == distinct)
+	}
+	if len(keys) > 0 {
+		q.clauses = []string{"GROUP BY " + before.list(keys) + sets}
+	}
+	q.name, q.fields, q.closed, q.bare = []string{"totals", "partial_totals"}[batch.Bit(n.Phase == plan.Partial)], stateFields(n), true, false
+	return q
+}
+
+func groupingSets(q *query, copies *plan.Expand) string {
+	sets := make([]string, len(copies.Sets))
+	for i, set := range copies.Sets {
+		sets[i] = "(" + q.list(set) + ")"
+	}
+	q.set(copies.Field(), "0", true) // The engine keeps the sets apart by itself.
+	return " GROUPING SETS (" + strings.Join(sets, ", ") + ")"
+}
+
+func (w *writer) call(q, input *query, call plan.Call, partial, distinct bool) {
+	result := batch.Field{Name: call.Name, Type: call.Type()}
+	function, arg, count := call.Func, input.values[call.Arg], ""
+	switch {
+	case call.Merge:
+		arg, count = input.values[result], "sum("+input.values[countField(call)]+")"
+		if function == "count" || function == "avg" {
+			function = "sum"
+		}
+	case arg == "":
+		arg = "*"
+	case distinct:
+		arg = "DISTINCT " + arg
+	case function == "avg":
+		if count = "count(" + arg + ")"; call.Arg.Type.Kind == batch.Decimal || partial {
+			arg = w.cast(arg, result.Type, false)
+		}
+		if partial {
+			function = "sum"
+		}
+	}
+	value := fmt.Sprintf("%s(%s)", function, arg)
+	switch {
+	case call.Func == "avg" && partial:
+		q.set(countField(call), count, true)
+	case call.Func == "avg" && call.Merge:
+		value = fmt.Sprintf("%s / nullif(%s, 0L)", value, count)
+	case call.Func == "count" && call.Merge:
+		value = "coalesce(" + value + ", 0L)"
+	case call.Func == "sum" && call.Merge && result.Type.Kind == batch.Decimal:
+		value = w.cast(value, result.Type, false)
+	}
+	q.set(result, value, true)
+}
