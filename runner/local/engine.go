@@ -1,0 +1,153 @@
+// Package local runs plans in this process, as map and reduce tasks with a real shuffle between them.
+package local
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"time"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/expr"
+	"github.com/skewscope/skewscope/internal/mem"
+	"github.com/skewscope/skewscope/internal/parallel"
+	"github.com/skewscope/skewscope/internal/shuffle"
+	"github.com/skewscope/skewscope/internal/table"
+	"github.com/skewscope/skewscope/internal/target"
+	"github.com/skewscope/skewscope/runner"
+)
+
+// An Engine keeps its buffers from one run to the next. The zero value uses every core and half the memory.
+type Engine struct {
+	Workers int
+	// Memory is shared out: half holds shuffled rows, which spill past it, and the running tasks divide the rest.
+	Memory int64
+
+	pool mem.Pool
+}
+
+// Run implements runner.Engine.
+func (e *Engine) Run(ctx context.Context, job runner.Job) (_ *runner.Execution, err error) {
+	start := time.Now()
+	memory, workers := cmp.Or(e.Memory, mem.DefaultLimit()), parallel.Workers(e.Workers)
+	x := &execution{
+		Job: job, pool: &e.pool, space: shuffle.NewSpace(&e.pool, memory/2),
+		workers: workers, taskMemory: memory / 2 / int64(workers),
+	}
+	defer func() { err = errors.Join(err, x.close()) }()
+	answer := &answer{output: job.Output}
+	if err := x.compile(ctx, answer); err != nil {
+		return nil, err
+	}
+	result := &runner.Execution{}
+	for _, s := range x.stages {
+		record, err := x.run(ctx, s)
+		if err != nil {
+			return nil, err
+		}
+		result.Stages = append(result.Stages, record)
+	}
+	result.Rows, result.Digest, result.WallSeconds = answer.digest.rows, answer.digest.String(), time.Since(start).Seconds()
+	return result, nil
+}
+
+// An execution is one run of a plan.
+type execution struct {
+	runner.Job
+	pool       *mem.Pool
+	space      *shuffle.Space
+	workers    int
+	taskMemory int64
+
+	stages    []*stage // in an order that runs each after its inputs
+	exchanges []*exchange
+}
+
+func (x *execution) close() error {
+	for _, e := range x.exchanges {
+		e.store.Release()
+	}
+	return x.space.Close()
+}
+
+// A stage is a fragment and where its rows go.
+type stage struct {
+	*fragment
+	to destination
+}
+
+// A destination takes the output of one or more stages.
+type destination interface {
+	// reserve makes room for n tasks, and returns the first one's number.
+	reserve(n int) int
+	// open returns a task's sink, and a function to call after its last batch, whatever happened.
+	open(t *task, number int) (batch.Sink, func() error, error)
+}
+
+// A task is the state of one running task.
+type task struct {
+	runner.Task
+	ctx    context.Context
+	mem    *mem.Arena
+	target target.Target
+	pieces []table.Piece               // of a map task
+	blocks map[*exchange]shuffle.Block // where it reads only some of a partition
+}
+
+func (t *task) env(input []batch.Field) expr.Env {
+	return expr.Env{Target: t.target, Input: input, Mem: t.mem}
+}
+
+func (x *execution) run(ctx context.Context, s *stage) (runner.Stage, error) {
+	tasks := s.tasks()
+	record := s.describe()
+	record.Tasks = make([]runner.Task, len(tasks))
+	first := s.to.reserve(len(tasks))
+	err := parallel.Each(ctx, x.workers, len(tasks), func(ctx context.Context, _, i int) error {
+		// The clock is the thread's, so the task must stay on it.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		t, start := &tasks[i], threadTime()
+		t.ctx, t.mem, t.target = ctx, x.pool.Arena(x.taskMemory), x.Target
+		defer t.mem.Release()
+		err := s.runTask(t, first+i)
+		t.Seconds, t.PeakBytes = (threadTime() - start).Seconds(), t.mem.Peak()
+		record.Tasks[i] = t.Task
+		return err
+	})
+	for _, e := range s.reads {
+		if e.readers--; e.readers == 0 {
+			e.store.Release()
+		}
+	}
+	return record, err
+}
+
+func (s *stage) runTask(t *task, number int) (err error) {
+	sink, finish, err := s.to.open(t, number)
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, finish()) }()
+	return s.run(t, func(b *batch.Batch) error {
+		t.RowsOut, t.BytesOut = t.RowsOut+int64(b.Len), t.BytesOut+b.Size(0, b.Len)
+		return cmp.Or(t.ctx.Err(), sink(b))
+	})
+}
+
+func (s *stage) describe() runner.Stage {
+	record := runner.Stage{Name: s.name, Kind: runner.Map, Inputs: []int{}}
+	_, final := s.to.(*answer)
+	record.Shuffle = !final
+	for _, e := range s.reads {
+		record.Inputs = append(record.Inputs, e.writers...)
+		if e.partitioned() && record.Kind == runner.Map {
+			record.Kind, record.Keys = runner.Reduce, batch.Names(e.Keys)
+		}
+	}
+	if e, ok := s.to.(*exchange); ok && e.sample != nil {
+		record.Inputs = append(record.Inputs, e.sample.stage)
+	}
+	return record
+}

@@ -1,0 +1,232 @@
+package local
+
+import (
+	"slices"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/keys"
+	"github.com/skewscope/skewscope/internal/mem"
+	"github.com/skewscope/skewscope/internal/target"
+	"github.com/skewscope/skewscope/scenarios/plan"
+)
+
+func (c *compiler) join(n *plan.Join) ([]*fragment, error) {
+	var sides [2][]*fragment
+	for s, input := range n.Inputs {
+		var err error
+		if sides[s], err = c.node(input); err != nil {
+			return nil, err
+		}
+	}
+	build, probes := sides[n.Build][0], sides[n.Build.Other()]
+	for i, probe := range probes {
+		f := *probe
+		f.fields, f.reads = n.Fields(), slices.Concat(probe.reads, build.reads)
+		f.run = func(t *task, out batch.Sink) error {
+			j := newJoiner(t, n, out)
+			if err := build.run(t, j.add); err != nil {
+				return err
+			}
+			j.index()
+			if err := probe.run(t, j.probe); err != nil {
+				return err
+			}
+			return j.finish()
+		}
+		if n.Split != nil {
+			inputs := [2]*exchange{sides[0][0].reads[0], sides[1][0].reads[0]}
+			f.tasks = func() []task { return splitTasks(n, inputs) }
+		}
+		probes[i] = f.named("join")
+	}
+	return probes, nil
+}
+
+// A joiner is one task's hash join.
+type joiner struct {
+	*plan.Join
+	t                    *task
+	out                  batch.Sink
+	buildKeys, probeKeys []int
+	picked               batch.Batch
+
+	table *keys.Table
+	rows  *batch.Batch // the build side, then one row of NULLs if the other side is preserved
+	built int
+	ids   []int32 // of each build row
+	// Unless each key has one row, those of key id are order[starts[id]:starts[id+1]].
+	starts, order []int32
+	matched       []uint8 // by id plus one, where the answer depends on it
+
+	probeRows, buildRows []int32
+	probeOut, buildOut   *batch.Batch
+	joined               batch.Batch
+}
+
+func newJoiner(t *task, n *plan.Join, out batch.Sink) *joiner {
+	build, probe := n.Inputs[n.Build].Fields(), n.Inputs[n.Build.Other()].Fields()
+	return &joiner{
+		Join: n, t: t, out: out,
+		buildKeys: batch.Positions(build, n.Keys[n.Build]), probeKeys: batch.Positions(probe, n.Keys[n.Build.Other()]),
+		table: keys.NewTable(batch.Types(n.Keys[n.Build]), t.mem), rows: batch.New(batch.Types(build), t.mem),
+		probeOut: batch.New(batch.Types(probe), t.mem), buildOut: batch.New(batch.Types(build), t.mem),
+		probeRows: t.rowList(), buildRows: t.rowList(),
+	}
+}
+
+func (j *joiner) add(b *batch.Batch) error {
+	ids := j.table.Insert(j.picked.Pick(b, j.buildKeys))
+	if j.How.Pairs() || j.Build == target.LeftSide {
+		j.rows.Append(b)
+		j.ids = mem.Resize(j.t.mem, j.ids, j.rows.Len)
+		copy(j.ids[j.rows.Len-b.Len:], ids)
+	}
+	return nil
+}
+
+func (j *joiner) index() {
+	j.built = j.rows.Len
+	if !j.How.CanCopy(j.Build) {
+		j.matched = mem.Extend(j.t.mem, j.matched, j.table.Len()+1, 0)
+	}
+	if !j.How.Pairs() {
+		return
+	}
+	if j.built > j.table.Len() {
+		j.starts, j.order = mem.Extend(j.t.mem, j.starts, j.table.Len()+1, 0), mem.Make[int32](j.t.mem, j.built)
+		batch.GroupRows(j.order, j.starts, j.ids)
+	}
+	if j.How.Preserves(j.Build.Other()) {
+		j.rows.Len++
+		for _, col := range j.rows.Cols {
+			col.AppendNull()
+		}
+	}
+}
+
+func (j *joiner) probe(b *batch.Batch) error {
+	ids := j.table.Find(j.picked.Pick(b, j.probeKeys))
+	for _, col := range j.picked.Cols {
+		for i, valid := range col.Valid {
+			ids[i] |= int32(valid) - 1
+		}
+	}
+	if j.matched != nil {
+		for _, id := range ids {
+			j.matched[id+1] = 1
+		}
+	}
+	switch keepAll := j.How.Preserves(j.Build.Other()); {
+	case !j.How.Pairs() && j.Build == target.LeftSide:
+		return nil
+	case !j.How.Pairs():
+		return j.out(j.narrow(b, j.where(ids, j.How == target.Semi)))
+	case j.starts != nil:
+		return j.pairMany(b, ids, keepAll)
+	case keepAll:
+		for i, id := range ids {
+			ids[i] = int32(min(uint32(id), uint32(j.built)))
+		}
+		return j.emit(b, ids)
+	}
+	rows := j.where(ids, true)
+	batch.Gather(ids, ids, rows)
+	return j.emit(j.narrow(b, rows), ids[:len(rows)])
+}
+
+// where lists the rows that did, or did not, find a key.
+func (j *joiner) where(ids []int32, found bool) []int32 {
+	rows, n, flip := j.probeRows[:len(ids)], 0, batch.Bit(found)
+	for i, id := range ids {
+		rows[n] = int32(i)
+		n += int(uint32(id)>>31) ^ flip
+	}
+	return rows[:n]
+}
+
+// narrow picks rows that are listed in order, once each.
+func (j *joiner) narrow(b *batch.Batch, rows []int32) *batch.Batch {
+	if len(rows) == b.Len {
+		return b
+	}
+	j.probeOut.Take(b, rows)
+	return j.probeOut
+}
+
+func (j *joiner) pairMany(b *batch.Batch, ids []int32, keepAll bool) error {
+	probeRows, buildRows, n := j.probeRows[:batch.Rows], j.buildRows[:batch.Rows], 0
+	flush := func() error {
+		j.probeOut.Take(b, probeRows[:n])
+		err := j.emit(j.probeOut, buildRows[:n])
+		n = 0
+		return err
+	}
+	unmatched := []int32{int32(j.built)}[:batch.Bit(keepAll)]
+	for i, id := range ids {
+		matches := unmatched
+		if id >= 0 {
+			matches = j.order[j.starts[id]:j.starts[id+1]]
+		}
+		for _, row := range matches {
+			probeRows[n], buildRows[n] = int32(i), row
+			if n++; n == batch.Rows {
+				if err := flush(); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return flush()
+}
+
+// emit puts the probe side's rows beside the listed build rows. The build side's strings are pointed at, not copied.
+func (j *joiner) emit(probe *batch.Batch, buildRows []int32) error {
+	if len(buildRows) == 0 {
+		return nil
+	}
+	for c, col := range j.rows.Cols {
+		if col.Type.Variable() {
+			j.buildOut.Cols[c].Point(col, buildRows)
+		} else {
+			j.buildOut.Cols[c].Take(col, buildRows)
+		}
+	}
+	left, right := probe.Cols, j.buildOut.Cols
+	if j.Build == target.LeftSide {
+		left, right = right, left
+	}
+	if j.joined.Len, j.joined.Cols = len(buildRows), append(j.joined.Cols[:0], left...); j.How.Pairs() {
+		j.joined.Cols = append(j.joined.Cols, right...)
+	}
+	if err := j.t.ctx.Err(); err != nil {
+		return err
+	}
+	return j.out(&j.joined)
+}
+
+// finish puts out the build rows that the answer takes without a partner.
+func (j *joiner) finish() error {
+	if j.matched == nil {
+		return nil
+	}
+	wanted := uint8(batch.Bit(j.How == target.Semi))
+	nulls := make([]*batch.Vector, len(j.probeOut.Cols))
+	for c, col := range j.probeOut.Cols {
+		nulls[c] = batch.NullOf(col.Type).Vector()
+	}
+	for lo := 0; lo < j.built; lo += batch.Rows {
+		rows := j.buildRows[:0]
+		for i, id := range j.ids[lo:min(lo+batch.Rows, j.built)] {
+			if j.matched[id+1] == wanted {
+				rows = append(rows, int32(lo+i))
+			}
+		}
+		for c, col := range j.probeOut.Cols {
+			col.Repeat(nulls[c], len(rows))
+		}
+		if err := j.emit(j.probeOut, rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,94 @@
+package local
+
+import (
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/keys"
+	"github.com/skewscope/skewscope/internal/mem"
+	"github.com/skewscope/skewscope/internal/sorting"
+)
+
+// partitioned gathers rows, with the number of each one's partition as a last column. Partitions only have to be
+// together, not in order, and sorting numbers is cheaper than sorting keys.
+type partitioned struct {
+	table   *keys.Table
+	columns []int
+	picked  batch.Batch
+	rows    *batch.Batch
+	sorter  *sorting.Sorter
+	all     []int32
+}
+
+func newPartitioned(t *task, partition, fields []batch.Field) *partitioned {
+	return &partitioned{
+		table: keys.NewTable(batch.Types(partition), t.mem), columns: batch.Positions(fields, partition),
+		rows: batch.New(append(batch.Types(fields), batch.Int32.Type()), t.mem), sorter: t.sorter(),
+		all: batch.Sequence(t.rowList()[:batch.Rows], 0),
+	}
+}
+
+func (p *partitioned) identify(b *batch.Batch) []int32 {
+	return p.table.Insert(p.picked.Pick(b, p.columns))
+}
+
+func (p *partitioned) add(b *batch.Batch) error {
+	p.addRows(b, p.identify(b), p.all[:b.Len])
+	return nil
+}
+
+func (p *partitioned) addRows(b *batch.Batch, ids, rows []int32) {
+	for c, col := range b.Cols {
+		p.rows.Cols[c].AppendRows(col, rows)
+	}
+	numbers := p.rows.Cols[len(b.Cols)]
+	numbers.Words = mem.Resize(numbers.Mem, numbers.Words, p.rows.Len+len(rows))
+	for i, row := range rows {
+		numbers.Words[p.rows.Len+i] = int64(ids[row])
+	}
+	p.rows.Len += len(rows)
+}
+
+func (p *partitioned) id(row int32) int64 { return p.rows.Cols[len(p.rows.Cols)-1].Words[row] }
+
+func (p *partitioned) sort(by sorting.Keys) []int32 {
+	return p.sorter.Sort(p.rows, append(sorting.Keys{{Column: len(p.rows.Cols) - 1}}, by...))
+}
+
+// A cursor walks sorted rows. Its fields are positions in order.
+type cursor struct {
+	*partitioned
+	order   []int32
+	peersBy sorting.Keys
+
+	next, row       int
+	start, end      int // of the partition
+	peers, peersEnd int
+	distinct        int64 // groups of peers so far
+}
+
+func (c *cursor) advance() bool {
+	if c.row, c.next = c.next, c.next+1; c.row == len(c.order) {
+		return false
+	}
+	current := c.order[c.row]
+	if c.row == c.end {
+		id := c.id(current)
+		for c.start, c.distinct = c.row, 0; c.end < len(c.order) && c.id(c.order[c.end]) == id; c.end++ {
+		}
+	}
+	if c.row == c.peersEnd {
+		c.peers, c.distinct = c.row, c.distinct+1
+		for c.peersEnd++; c.peersEnd < c.end && c.peersBy.Compare(c.rows, int(current), c.rows, int(c.order[c.peersEnd])) == 0; c.peersEnd++ {
+		}
+	}
+	return true
+}
+
+func (c *cursor) rank(function string) int64 {
+	switch function {
+	case "rank":
+		return int64(c.peers - c.start + 1)
+	case "dense_rank":
+		return c.distinct
+	}
+	return int64(c.row - c.start + 1)
+}

@@ -1,0 +1,165 @@
+package runner
+
+import (
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/klauspost/cpuid/v2"
+
+	"github.com/skewscope/skewscope/internal/target"
+	"github.com/skewscope/skewscope/profile"
+	"github.com/skewscope/skewscope/scenarios"
+	"github.com/skewscope/skewscope/scenarios/sql"
+)
+
+// Format is the version of results.json.
+const Format = 1
+
+// Results is the contents of results.json.
+type Results struct {
+	Format    int         `json:"format"`
+	Version   string      `json:"version"`
+	Created   time.Time   `json:"created"`
+	Machine   Machine     `json:"machine"`
+	Scenarios []*Scenario `json:"scenarios"`
+}
+
+// Machine is where the timed figures come from.
+type Machine struct {
+	OS    string `json:"os"`
+	Arch  string `json:"arch"`
+	CPU   string `json:"cpu"`
+	Cores int    `json:"cores"`
+}
+
+// NewResults starts the results of a run on this machine.
+func NewResults() *Results {
+	return &Results{
+		Format: Format, Version: Version(), Created: time.Now().UTC().Truncate(time.Second), Scenarios: []*Scenario{},
+		Machine: Machine{runtime.GOOS, runtime.GOARCH, cpuid.CPU.BrandName, runtime.GOMAXPROCS(0)},
+	}
+}
+
+// Version is the version that the Go tool stamped on this build.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// A Scenario is one scenario's outcome.
+type Scenario struct {
+	Name     string          `json:"name"`
+	About    scenarios.About `json:"about"`
+	Kind     scenarios.Kind  `json:"kind"`
+	Target   target.Target   `json:"target"`
+	Reducers int             `json:"reducers"`
+	Mappers  int             `json:"mappers"`
+	Slots    int             `json:"slots"`
+	Repeat   int             `json:"repeat"`
+	Warmup   int             `json:"warmup"`
+
+	Default     string   `json:"default"`
+	Recommended string   `json:"recommended"`
+	Verdict     []string `json:"verdict"`
+
+	Strategies []*Strategy         `json:"strategies"` // the naive one first
+	Skipped    []scenarios.Skipped `json:"skipped,omitempty"`
+	Key        *profile.Key        `json:"key,omitempty"`
+	Inputs     []Input             `json:"inputs"`
+	Definition string              `json:"definition"` // the scenario file, with its params filled in
+}
+
+// Strategy finds a strategy by name, or returns nil.
+func (s *Scenario) Strategy(name string) *Strategy {
+	if i := slices.IndexFunc(s.Strategies, func(st *Strategy) bool { return st.Name == name }); i >= 0 {
+		return s.Strategies[i]
+	}
+	return nil
+}
+
+// Differing lists the strategies that ran and failed their check.
+func (s *Scenario) Differing() (differing []*Strategy) {
+	for _, st := range s.Strategies {
+		if !st.OutOfMemory && !st.Answer.Matches && st.Answer.Problem != unchecked {
+			differing = append(differing, st)
+		}
+	}
+	return differing
+}
+
+// An Input is one table, as its footers describe it.
+type Input struct {
+	Table string `json:"table"`
+	Path  string `json:"path"`
+	Rows  int64  `json:"rows"`
+	Bytes int64  `json:"bytes"`
+	Files int    `json:"files"`
+}
+
+// A Strategy is one strategy's outcome. Times are medians.
+type Strategy struct {
+	Name        string   `json:"name"`
+	About       string   `json:"about"`
+	Notes       []string `json:"notes,omitempty"`
+	SameAs      string   `json:"same_as,omitempty"`     // its plan is that strategy's, so the figures are too
+	Unavailable string   `json:"unavailable,omitempty"` // why the target cannot run it
+	OutOfMemory bool     `json:"out_of_memory,omitempty"`
+
+	// Counted.
+	Answer        Answer `json:"answer"`
+	WorstReducer  int64  `json:"worst_reducer_rows"`
+	ShuffledRows  int64  `json:"shuffled_rows"`
+	ShuffledBytes int64  `json:"shuffled_bytes"`
+	PeakBytes     int64  `json:"peak_task_bytes"`
+
+	// Timed.
+	WallSeconds  float64   `json:"wall_seconds"`
+	WallInterval *Interval `json:"wall_interval"`
+	WallSamples  []float64 `json:"wall_samples"`
+
+	// Modelled.
+	ClusterSeconds  float64   `json:"cluster_seconds"`
+	ClusterInterval *Interval `json:"cluster_interval"`
+	ClusterSamples  []float64 `json:"cluster_samples"`
+	Speedup         *float64  `json:"speedup"` // over the naive one; null unless the answers match
+	SpeedupInterval *Interval `json:"speedup_interval"`
+	P               float64   `json:"p_value"` // that its cluster time is no different from the naive one's
+	Significant     bool      `json:"significant"`
+
+	Stages []Stage                `json:"stages"`
+	SQL    map[sql.Dialect]string `json:"sql"`
+}
+
+// Busiest is the reduce stage with the fullest task or, if there is none, the map stage with it.
+func (s *Strategy) Busiest() *Stage {
+	var busiest *Stage
+	for i := range s.Stages {
+		if stage := &s.Stages[i]; busiest == nil || stage.Kind == Reduce && busiest.Kind == Map || stage.Kind == busiest.Kind && stage.WorstRows > busiest.WorstRows {
+			busiest = stage
+		}
+	}
+	return busiest
+}
+
+// An Interval is a 95% confidence interval. It is null where there are too few runs for one.
+type Interval struct {
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
+}
+
+// An Answer is a strategy's rows, and whether they are right.
+type Answer struct {
+	Rows    int64  `json:"rows"`
+	Digest  string `json:"digest"`
+	Matches bool   `json:"matches"`
+	Problem string `json:"problem,omitempty"`
+	// ShareError is, for a sample, the largest gap between a hot key's share of it and of the table.
+	ShareError *float64 `json:"share_error,omitempty"`
+	Biased     bool     `json:"biased,omitempty"` // that gap is more than chance explains
+}
+
+const unchecked = "the naive strategy gave no answer to compare with"

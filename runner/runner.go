@@ -1,0 +1,163 @@
+// Package runner runs a scenario's strategies side by side, checks their answers, and says which to use.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/skewscope/skewscope/internal/table"
+	"github.com/skewscope/skewscope/internal/text"
+	"github.com/skewscope/skewscope/scenarios"
+	"github.com/skewscope/skewscope/scenarios/plan"
+	"github.com/skewscope/skewscope/scenarios/sql"
+)
+
+// Defaults and limits. Six runs are the fewest that give a median a 95% interval.
+const (
+	DefaultRepeat = 6
+	DefaultWarmup = 1
+	MaxRepeat     = 1000
+	MaxSlots      = 1_000_000
+)
+
+// Options say how strategies are measured.
+type Options struct {
+	Repeat int // timed runs of each strategy; DefaultRepeat if 0
+	Warmup int // untimed runs before them
+	Slots  int // of the modelled cluster; one for each reducer if 0
+	// SaveAnswer, if set, is asked for the Parquet files of each strategy's answer, from any goroutine.
+	SaveAnswer func(strategy, file string) (io.WriteCloser, error)
+	Progress   func(done, total int64)
+}
+
+// An experiment is a scenario being run.
+type experiment struct {
+	*scenarios.Prepared
+	Options
+	engine Engine
+	result *Scenario
+	runs   [][]*Execution // by arm
+	done   int64
+}
+
+// Run measures every strategy of a prepared scenario.
+func Run(ctx context.Context, engine Engine, p *scenarios.Prepared, opts Options) (*Scenario, error) {
+	opts.Repeat, opts.Slots = cmp.Or(opts.Repeat, DefaultRepeat), cmp.Or(opts.Slots, p.Reducers)
+	err := cmp.Or(text.Within("repeat", opts.Repeat, 1, MaxRepeat), text.Within("warmup", opts.Warmup, 0, MaxRepeat), text.Within("slots", opts.Slots, 1, MaxSlots))
+	x := &experiment{Prepared: p, Options: opts, engine: engine, runs: make([][]*Execution, len(p.Arms))}
+	if err := cmp.Or(err, x.describe()); err != nil {
+		return nil, err
+	}
+	// Each round runs every strategy once, so that a slow spell on the machine falls on all of them alike.
+	for round := -max(opts.Warmup, 1); round < opts.Repeat; round++ {
+		for i, arm := range p.Arms {
+			if err := x.turn(ctx, i, round); err != nil {
+				return nil, fmt.Errorf("%s, strategy %s: %w", p.Name, arm.Name, err)
+			}
+		}
+	}
+	x.conclude()
+	return x.result, nil
+}
+
+func (x *experiment) describe() error {
+	definition, err := x.YAML()
+	x.result = &Scenario{
+		Name: x.Name, About: x.About, Kind: x.Kind, Target: x.Target, Reducers: x.Reducers, Mappers: x.Mappers, Slots: x.Slots,
+		Repeat: x.Repeat, Warmup: x.Warmup, Default: x.Default, Skipped: x.Skipped, Key: x.Key, Definition: definition,
+	}
+	if j := x.Join; j != nil {
+		if x.result.Key = j.Left.Key; j.Right.Key.Worst.Rows > j.Left.Key.Worst.Rows {
+			x.result.Key = j.Right.Key
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(x.Sources)) {
+		src := x.Sources[name]
+		x.result.Inputs = append(x.result.Inputs, Input{name, src.Path, table.Rows(src.Pieces), src.Size(), len(src.Files)})
+	}
+	for _, arm := range x.Arms {
+		s := &Strategy{
+			Name: arm.Name, About: arm.About, Notes: arm.Notes, SameAs: arm.SameAs, Unavailable: arm.Unavailable,
+			SQL: map[sql.Dialect]string{}, Stages: []Stage{},
+		}
+		for _, d := range sql.Dialects {
+			script, sqlErr := x.SQL(arm, d)
+			s.SQL[d], err = script, cmp.Or(err, sqlErr)
+		}
+		x.result.Strategies = append(x.result.Strategies, s)
+	}
+	return err
+}
+
+func (x *experiment) job(root plan.Node) Job {
+	return Job{Plan: root, Tables: x.Sources, Target: x.Target, Reducers: x.Reducers, Mappers: x.Mappers}
+}
+
+// turn is one strategy's run in one round. Round -1 also inspects and saves the answer, which must not be timed.
+func (x *experiment) turn(ctx context.Context, i, round int) (err error) {
+	arm, s := x.Arms[i], x.result.Strategies[i]
+	if x.done++; x.Progress != nil {
+		defer x.Progress(x.done, int64((max(x.Warmup, 1)+x.Repeat)*len(x.Arms)))
+	}
+	var run *Execution
+	switch inspect := x.SaveAnswer != nil || x.Promise.Order != nil || x.Promise.Population != nil; {
+	case s.OutOfMemory:
+	case round == -1 && inspect:
+		err = x.inspect(ctx, arm, &s.Answer)
+	case arm.SameAs == "" && round >= -x.Warmup:
+		run, err = x.engine.Run(ctx, x.job(arm.Plan))
+	}
+	switch {
+	case errors.Is(err, ErrOutOfMemory):
+		s.OutOfMemory = true
+	case err != nil:
+		return err
+	case run != nil && round >= 0:
+		if x.runs[i] = append(x.runs[i], run); run.Digest != x.runs[i][0].Digest {
+			return errors.New("two runs gave different answers; did a table change?")
+		}
+	}
+	return nil
+}
+
+func (x *experiment) conclude() {
+	naive := x.result.Strategies[0]
+	for i, s := range x.result.Strategies {
+		runs := x.runs[i]
+		if same := x.result.Strategy(s.SameAs); same != nil {
+			runs, s.OutOfMemory = x.runs[slices.Index(x.result.Strategies, same)], same.OutOfMemory
+		}
+		if s.OutOfMemory {
+			s.Answer = Answer{Problem: "a task ran out of memory"}
+			continue
+		}
+		s.measure(runs, x.Slots)
+		x.nameHotKeys(s)
+		x.judge(s, runs[0], naive)
+		if s.Answer.Matches && !naive.OutOfMemory {
+			speedup, interval := ratio(naive, s)
+			s.Speedup, s.SpeedupInterval = &speedup, interval
+			s.P, s.Significant = differ(naive.ClusterSamples, s.ClusterSamples)
+		}
+	}
+	x.recommend()
+}
+
+func (x *experiment) judge(s *Strategy, run *Execution, naive *Strategy) {
+	a := &s.Answer
+	switch a.Rows, a.Digest = run.Rows, run.Digest; {
+	case a.Problem != "" || x.Promise.Population != nil:
+	case naive.OutOfMemory:
+		a.Problem = unchecked
+	case a.Rows != naive.Answer.Rows:
+		a.Problem = fmt.Sprintf("it gives %s, not %s", text.Plural(a.Rows, "row"), text.Comma(naive.Answer.Rows))
+	case a.Digest != naive.Answer.Digest:
+		a.Problem = "it gives as many rows, with different values"
+	}
+	a.Matches = a.Problem == ""
+}

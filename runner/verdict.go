@@ -1,0 +1,162 @@
+package runner
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/skewscope/skewscope/internal/text"
+	"github.com/skewscope/skewscope/profile"
+	"github.com/skewscope/skewscope/scenarios"
+)
+
+// worthwhile is the gain that a fix must bring before it is recommended.
+const worthwhile = 1.10
+
+// load is the naive plan's shuffle, as the profile sees it.
+func (x *experiment) load() (*profile.Load, []string) {
+	switch {
+	case x.Join != nil:
+		return &x.Join.Load, x.Join.Left.Key.Columns
+	case x.Key != nil:
+		return &x.Key.Load, x.Key.Columns
+	}
+	return nil, nil
+}
+
+// nameHotKeys marks the reducers that the heaviest keys overload, in the stages that are hashed by those keys alone.
+func (x *experiment) nameHotKeys(s *Strategy) {
+	load, columns := x.load()
+	if load == nil {
+		return
+	}
+	var heavy []profile.Count
+	if x.Join != nil {
+		heavy = x.Join.InputCounts()
+	} else {
+		heavy = x.Key.Heaviest
+	}
+	heavy = append([]profile.Count{load.NullPile}, heavy[:min(len(heavy), profile.DefaultTop)]...)
+	slices.SortStableFunc(heavy, func(a, b profile.Count) int { return cmp.Compare(b.Count, a.Count) })
+	for _, stage := range s.Stages {
+		if stage.Kind != Reduce || len(stage.Keys) != len(columns) || len(stage.Tasks) != x.Reducers {
+			continue
+		}
+		for _, c := range heavy {
+			// After map-side aggregation a key brings fewer rows than it has, but its reducer is still the fullest.
+			t := &stage.Tasks[c.Reducer]
+			if float64(c.Count) > load.Fair() && (t.RowsIn >= c.Count || t.RowsIn == stage.WorstRows && stage.Imbalance > 2 && c.Reducer == load.Worst.Reducer) {
+				if !slices.Contains(t.HotKeys, c.Label) {
+					t.HotKeys = append(t.HotKeys, c.Label)
+				}
+			}
+		}
+	}
+}
+
+func (s *Strategy) usable() bool {
+	return !s.OutOfMemory && (s.Answer.Matches || s.Answer.Problem == unchecked) && !s.Answer.Biased && s.Unavailable == ""
+}
+
+func (x *experiment) recommend() {
+	r := x.result
+	baseline := cmp.Or(r.Strategy(r.Default), r.Strategies[0])
+	best := baseline
+	for _, s := range r.Strategies {
+		if !s.usable() || s.SameAs != "" && r.Strategy(s.SameAs).usable() {
+			continue
+		}
+		if baseline.OutOfMemory {
+			if best.OutOfMemory || s.ClusterSeconds < best.ClusterSeconds {
+				best = s
+			}
+		} else if _, significant := differ(baseline.ClusterSamples, s.ClusterSamples); significant &&
+			s.ClusterSeconds*worthwhile <= baseline.ClusterSeconds && s.ClusterSeconds < best.ClusterSeconds {
+			best = s
+		}
+	}
+	r.Recommended = best.Name
+	r.Verdict = slices.DeleteFunc(slices.Concat([]string{x.overload(), x.unaided(), x.advice(baseline, best)}, x.warnings()), func(s string) bool { return s == "" })
+}
+
+func (x *experiment) overload() string {
+	stage := x.result.Strategies[0].Busiest()
+	switch {
+	case stage == nil || stage.WorstRows == 0:
+		return ""
+	case stage.Kind == Map:
+		return fmt.Sprintf("The naive plan shuffles nothing. Its busiest map task reads %s.", text.Plural(stage.WorstRows, "row"))
+	case len(stage.Tasks) == 1:
+		return fmt.Sprintf("The naive plan sends %s to a single reducer.", text.Plural(stage.WorstRows, "row"))
+	}
+	worst := stage.Tasks[slices.IndexFunc(stage.Tasks, func(t Task) bool { return t.RowsIn == stage.WorstRows })]
+	figures := fmt.Sprintf("%s, %s the mean", text.Plural(worst.RowsIn, "row"), text.Times(stage.Imbalance))
+	_, columns := x.load()
+	switch {
+	case len(worst.HotKeys) > 0:
+		return fmt.Sprintf("In the naive plan, %s = %s overloads reducer %d: it gets %s.", text.List(columns), text.List(worst.HotKeys), worst.Index, figures)
+	case stage.Imbalance >= 2:
+		return fmt.Sprintf("In the naive plan, reducer %d gets %s, though no one key is to blame.", worst.Index, figures)
+	}
+	return fmt.Sprintf("No key overloads a reducer: the naive plan's fullest gets %s.", figures)
+}
+
+func gain(baseline, s *Strategy) string {
+	factor, interval := ratio(baseline, s)
+	if interval == nil {
+		return text.Times(factor)
+	}
+	return fmt.Sprintf("%s (%s to %s)", text.Times(factor), text.Times(interval.Low), text.Times(interval.High))
+}
+
+func (x *experiment) unaided() string {
+	engine, s := x.Target.Engine(), x.result.Strategy(x.Default)
+	switch {
+	case s == nil:
+		return fmt.Sprintf("Unaided, %s picks %s, which was not run, so the others are compared with the naive plan.", engine, x.Default)
+	case s.Name == scenarios.Naive && x.Kind == scenarios.JoinKind && x.Join.Worst.Imbalance >= 2 && s.WorstReducer > 0:
+		return fmt.Sprintf("Unaided, %s runs the naive plan. %s", engine, x.Join.Unaided.Reason)
+	case s.Name == scenarios.Naive:
+		return fmt.Sprintf("Unaided, %s runs the naive plan.", engine)
+	case s.Speedup == nil:
+		return fmt.Sprintf("Unaided, %s picks %s.", engine, s.Name)
+	}
+	return fmt.Sprintf("Unaided, %s already picks %s (%s), at %s the naive plan's speed.", engine, s.Name, s.About, text.Times(*s.Speedup))
+}
+
+func (x *experiment) advice(baseline, best *Strategy) string {
+	const fewestForSignificance = 4
+	switch {
+	case best.OutOfMemory:
+		return "No strategy that the target can run fits in memory; raise --memory or --reducers."
+	case baseline.OutOfMemory:
+		return fmt.Sprintf("Use %s (%s): %s runs out of memory.", best.Name, best.About, baseline.Name)
+	case best != baseline:
+		return fmt.Sprintf("Use %s (%s). It is %s as fast as %s in modelled cluster time on %s, and takes %s against %s on this machine.",
+			best.Name, best.About, gain(baseline, best), baseline.Name, text.Plural(x.Slots, "slot"), text.Seconds(best.WallSeconds), text.Seconds(baseline.WallSeconds))
+	case x.Repeat < fewestForSignificance && len(x.Arms) > 1:
+		return fmt.Sprintf("With %s of each, no difference can be significant; use --repeat %d for a recommendation.", text.Plural(x.Repeat, "run"), DefaultRepeat)
+	}
+	return "Nothing needs changing: no safe fix beats that significantly and by 10% or more."
+}
+
+func (x *experiment) warnings() (warnings []string) {
+	for _, s := range x.result.Strategies {
+		switch {
+		case s.OutOfMemory:
+			warnings = append(warnings, fmt.Sprintf("%s ran out of memory.", s.Name))
+		case s.Answer.Problem == unchecked && s.Name == x.result.Recommended:
+			warnings = append(warnings, fmt.Sprintf("The answer of %s is unchecked: %s.", s.Name, unchecked))
+		case !s.Answer.Matches && s.Answer.Problem != unchecked:
+			warnings = append(warnings, fmt.Sprintf("Do not use %s, which changes the answer: %s.", s.Name, s.Answer.Problem))
+		case s.Answer.Biased:
+			warnings = append(warnings, fmt.Sprintf("Do not trust %s here: it gets a hot key's share wrong by %.1f points.", s.Name, 100**s.Answer.ShareError))
+		}
+	}
+	for _, input := range x.result.Inputs {
+		if groups := len(x.Sources[input.Table].Pieces); groups < min(x.Mappers, x.Slots)/4 && input.Rows >= 100_000 {
+			warnings = append(warnings, fmt.Sprintf("%s has only %s, and so that many map tasks at most, which limits any gain.", input.Table, text.Plural(groups, "row group")))
+		}
+	}
+	return append(warnings, x.Caveats...)
+}
