@@ -1,0 +1,65 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/skewscope/skewscope/internal/expr"
+	"github.com/skewscope/skewscope/reports"
+	"github.com/skewscope/skewscope/scenarios"
+)
+
+func adviseCommand() *cli.Command {
+	return &cli.Command{
+		Name: "advise", Usage: "try every fix on your own group by or join, and say which to use", ArgsUsage: "TABLE",
+		Description: "Examples:\n  skewscope advise orders/ --group-by user_id --sum amount\n" +
+			"  skewscope advise orders/ --join users/ --on user_id=id --how left",
+		Flags: slices.Concat([]cli.Flag{
+			option("group-by", "group by these `COLUMNS`, with commas between them"),
+			repeated("sum", "also sum this `COLUMN`"),
+			repeated("distinct", "also count this `COLUMN`'s distinct values"),
+		}, tableFlags(), experimentFlags()),
+		Action: action(advise),
+	}
+}
+
+func (f *flags) question() scenarios.Question {
+	parse(f, "where", expr.Parse)
+	q := scenarios.Question{
+		Table: scenarios.Table{Path: f.table(), Where: f.String("where"), Types: f.pairs("type")},
+		Join:  scenarios.Table{Path: f.String("join"), Types: f.pairs("join-type")}, On: f.join(), How: f.String("how"),
+	}
+	if f.IsSet("group-by") {
+		q.GroupBy = f.names("group-by", f.String("group-by"))
+	}
+	for _, list := range f.StringSlice("sum") {
+		q.Sum = append(q.Sum, f.names("sum", list)...)
+	}
+	switch distinct := f.StringSlice("distinct"); {
+	case len(distinct) > 1 || len(distinct) == 1 && q.On != nil:
+		f.fail("--distinct takes one column, and does not go with --join")
+	case len(distinct) == 1:
+		q.Distinct = distinct[0]
+	case q.GroupBy == nil && q.Sum == nil && q.On == nil:
+		f.fail("say what the job does: --group-by KEY, or --join TABLE --on L=R")
+	}
+	return q
+}
+
+func advise(f *flags) error {
+	s, x, set := f.question().Scenario(), f.experiment(), f.pairs("set")
+	if err := s.Set(set); err != nil {
+		f.fail("--set %w", err)
+	}
+	s.Target = f.target()
+	all := []*scenarios.Scenario{s}
+	if f.override(all, set, x.prepare.Only); f.mistake != nil {
+		return f.mistake
+	}
+	file, err := s.YAML()
+	if err != nil {
+		return err
+	}
+	return x.run(all, reports.Files{"scenario.yaml": []byte(file)})
+}

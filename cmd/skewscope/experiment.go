@@ -1,0 +1,154 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"path"
+	"runtime"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/skewscope/skewscope/internal/outdir"
+	"github.com/skewscope/skewscope/internal/text"
+	"github.com/skewscope/skewscope/reports"
+	"github.com/skewscope/skewscope/runner"
+	"github.com/skewscope/skewscope/runner/local"
+	"github.com/skewscope/skewscope/scenarios"
+	"github.com/skewscope/skewscope/synth"
+)
+
+const defaultOut = "skewscope-out"
+
+func experimentFlags() []cli.Flag {
+	return append([]cli.Flag{
+		option("out", "write the results, the report and the SQL to `DIR` (default: "+defaultOut+")"),
+		repeated("strategy", "run only the naive plan and this `NAME`"),
+		setFlag(),
+		option("mappers", "use at most `N` map tasks for each table (default: 32)"),
+		option("slots", "model a cluster with `N` slots (default: one for each reducer)"),
+		option("repeat", "time each strategy `N` times (default: 6)"),
+		option("warmup", "run each strategy `N` times before timing it (default: 1)"),
+		option("max-join-rows", "refuse a join that gives more than `N` rows (default: 1B)"),
+		toggle("save-answers", "write each strategy's answer as Parquet"),
+	}, engineFlags()...)
+}
+
+func setFlag() cli.Flag { return repeated("set", "change a scenario's param or setting: `NAME=VALUE`") }
+
+// An experiment is what run and advise share: scenarios in, and an output folder out.
+type experiment struct {
+	*flags
+	prepare scenarios.Options
+	measure runner.Options
+	out     *outdir.Dir
+	results *runner.Results
+}
+
+func (f *flags) experiment() *experiment {
+	x := &experiment{
+		flags: f, results: runner.NewResults(),
+		prepare: scenarios.Options{MaxJoinRows: f.count("max-join-rows", 1, math.MaxInt64), Workers: f.workers(), Memory: f.memory()},
+		measure: runner.Options{
+			Repeat: int(f.count("repeat", 1, runner.MaxRepeat)), Warmup: runner.DefaultWarmup, Slots: int(f.count("slots", 1, runner.MaxSlots)),
+		},
+	}
+	if f.IsSet("warmup") {
+		x.measure.Warmup = int(f.count("warmup", 0, runner.MaxRepeat))
+	}
+	for _, list := range f.StringSlice("strategy") {
+		x.prepare.Only = append(x.prepare.Only, f.names("strategy", list)...)
+	}
+	return x
+}
+
+// override applies the flags that outrank a scenario's file, and checks that each name given means something to one.
+func (f *flags) override(all []*scenarios.Scenario, set map[string]string, strategies []string) {
+	var accepted, offered []string
+	for _, s := range all {
+		s.Settings.Reducers = cmp.Or(synth.Count(f.reducers()), s.Settings.Reducers)
+		s.Settings.Mappers = cmp.Or(synth.Count(f.count("mappers", 1, scenarios.MaxMappers)), s.Settings.Mappers)
+		accepted, offered = append(accepted, s.Accepts()...), append(offered, s.Offers()...)
+	}
+	check := func(what string, names, known []string) {
+		slices.Sort(known)
+		for _, name := range names {
+			if !slices.Contains(known, name) {
+				f.fail("%w", text.Unknown(what, name, slices.Compact(known)))
+			}
+		}
+	}
+	check("param or setting", slices.Sorted(maps.Keys(set)), accepted)
+	check("strategy", strategies, offered)
+}
+
+// run saves each scenario as it finishes, and draws the report last, so that drawing never disturbs a timing.
+func (x *experiment) run(all []*scenarios.Scenario, extra reports.Files) (err error) {
+	names := append(slices.Collect(maps.Keys(extra)), "results.json", "report.html")
+	if x.out, err = openOut(cmp.Or(x.String("out"), defaultOut), "results", names...); err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, x.out.Close()) }()
+	for _, s := range all {
+		var result *runner.Scenario
+		if result, err = x.scenario(s); err != nil {
+			break
+		}
+		x.print(reports.Table(result, len(all) == 1) + "\n")
+		if err := x.save(result, extra); err != nil {
+			return err
+		}
+	}
+	if len(x.results.Scenarios) == 0 || x.Context.Context.Err() != nil {
+		return cmp.Or(err, x.Context.Context.Err())
+	}
+	files, drawErr := reports.Report(x.Context.Context, x.results)
+	if drawErr == nil {
+		drawErr = publish(x.out, "results", files)
+	}
+	if err := cmp.Or(err, drawErr); err != nil {
+		return err
+	}
+	x.print(fmt.Sprintf("Report: %s\n", x.out.Locate("report.html")))
+	return printJSON(x.flags, x.results)
+}
+
+func (x *experiment) scenario(s *scenarios.Scenario) (*runner.Scenario, error) {
+	update, finish := progress(s.Name)
+	defer finish()
+	prepare, measure := x.prepare, x.measure
+	prepare.DataDir, measure.Progress = x.out.Locate(path.Join("data", s.Name)), update
+	if prepare.Only != nil {
+		prepare.Only = append(slices.DeleteFunc(slices.Clone(prepare.Only), func(name string) bool { return !slices.Contains(s.Offers(), name) }), scenarios.Naive)
+	}
+	if x.Bool("save-answers") {
+		measure.SaveAnswer = func(strategy, file string) (io.WriteCloser, error) {
+			return x.out.Create(path.Join("answers", s.Name, strategy, file))
+		}
+	}
+	prepared, err := s.Prepare(x.Context.Context, prepare)
+	if err != nil {
+		return nil, err
+	}
+	runtime.GC() // The last scenario's buffers, and the profiler's, are freed before the executor takes its own.
+	result, err := runner.Run(x.Context.Context, &local.Engine{Workers: prepare.Workers, Memory: prepare.Memory}, prepared, measure)
+	return result, cmp.Or(err, prepared.Close())
+}
+
+func (x *experiment) save(result *runner.Scenario, extra reports.Files) (err error) {
+	x.results.Scenarios = append(x.results.Scenarios, result)
+	files := reports.Files{}
+	maps.Copy(files, extra)
+	for _, s := range result.Strategies {
+		for dialect, script := range s.SQL {
+			files[path.Join("sql", result.Name, fmt.Sprintf("%s.%s.sql", s.Name, dialect))] = []byte(script)
+		}
+	}
+	if files["results.json"], err = toJSON(x.results); err != nil {
+		return err
+	}
+	return publish(x.out, "results", files)
+}

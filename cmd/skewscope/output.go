@@ -1,0 +1,33 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/skewscope/skewscope/internal/outdir"
+	"github.com/skewscope/skewscope/reports"
+)
+
+// openOut checks the main files' names at once, so that a long run does not end in a refusal.
+func openOut(path, kind string, names ...string) (*outdir.Dir, error) {
+	out, err := outdir.Open(path, kind)
+	if err != nil {
+		return nil, err
+	}
+	if err := out.Check(names...); err != nil {
+		return nil, cmp.Or(err, out.Close())
+	}
+	return out, nil
+}
+
+// publish writes files, and removes what is left of the last output of the same kind, which no longer agrees with them.
+func publish(out *outdir.Dir, kind string, files reports.Files) error {
+	for name, data := range files {
+		if err := out.Write(name, data); err != nil {
+			return err
+		}
+	}
+	if err := out.Commit(); err != nil {
+		return err
+	}
+	return out.Prune(func(other, _ string) bool { return other == kind })
+}
