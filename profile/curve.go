@@ -2,7 +2,9 @@ package profile
 
 import (
 	"cmp"
+	"maps"
 	"math"
+	"math/bits"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
@@ -106,4 +108,38 @@ func zipfExponent(points []Point) float64 {
 	}
 	_, slope := stat.LinearRegression(ranks, counts, nil, false)
 	return max(-slope, 0)
+}
+
+// bins gathers keys whose counts, on each side of a join, agree in their leading bits: to within 3%.
+type bins map[[2]int64]Bin
+
+func (b bins) add(keys, left, right int64) {
+	coarse := func(n int64) int64 {
+		drop := max(bits.Len64(uint64(n))-6, 0)
+		return n >> drop << drop
+	}
+	at := [2]int64{coarse(left), coarse(right)}
+	b[at] = Bin{b[at].Keys + keys, b[at].Rows + keys*left, b[at].RightRows + keys*right}
+}
+
+func (b bins) merge(other bins) {
+	for at, bin := range other {
+		b[at] = Bin{b[at].Keys + bin.Keys, b[at].Rows + bin.Rows, b[at].RightRows + bin.RightRows}
+	}
+}
+
+func (b bins) list() []Bin {
+	list := []Bin{}
+	for _, at := range slices.SortedFunc(maps.Keys(b), func(x, y [2]int64) int { return cmp.Or(cmp.Compare(y[0]+y[1], x[0]+x[1]), cmp.Compare(y[0], x[0])) }) {
+		list = append(list, b[at])
+	}
+	return list
+}
+
+func binsOf(steps []step) []Bin {
+	b := bins{}
+	for _, s := range steps {
+		b.add(s.keys, s.count, 0)
+	}
+	return b.list()
 }

@@ -41,6 +41,8 @@ type matchWorker struct {
 	byType          [6]int64 // in the order of target.Hows
 	output          []int64  // by reducer
 	heaviest, worst ranking
+	bins            bins
+	small           [64][2]int64 // keys by their few rows on each side, which is most keys, and faster than bins
 }
 
 type matchSide struct {
@@ -68,7 +70,7 @@ func (a *Analyzer) matcher(j *job, how target.How, fields [2][]batch.Field, comm
 		w := &matchWorker{
 			matcher: m, mem: arena, hasher: keys.NewHasher(arena), placer: a.placer(arena), table: keys.NewTable(common, arena),
 			cast: batch.New(common, arena), split: newNullSplit(common, arena), output: make([]int64, a.Reducers),
-			heaviest: ranking{size: heaviestKeys}, worst: ranking{size: max(a.Top, 1)},
+			bins: bins{}, heaviest: ranking{size: heaviestKeys}, worst: ranking{size: max(a.Top, 1)},
 		}
 		for side, store := range m.stores {
 			w.sides[side] = matchSide{
@@ -198,6 +200,11 @@ func (w *matchWorker) addKey(id int, reducer int32) {
 				s.merged.add(ranked{weight: count, key: all.Row(id), note: s.sourcesOf(id)})
 			}
 		}
+	}
+	if rows[0] < 64 && rows[1] < 2 {
+		w.small[rows[0]][rows[1]]++
+	} else {
+		w.bins.add(1, rows[0], rows[1])
 	}
 	output := w.addOutput(rows, reducer)
 	if work := rows[0] + rows[1] + output; w.heaviest.admits(work, all, id) {

@@ -9,7 +9,17 @@ import (
 
 // result folds the workers' figures together.
 func (m *matcher) result() *Join {
-	w := m.workers[0]
+	w, all := m.workers[0], bins{}
+	for _, each := range m.workers {
+		all.merge(each.bins)
+		for left, counts := range each.small {
+			for right, keys := range counts {
+				if keys > 0 {
+					all.add(keys, int64(left), int64(right))
+				}
+			}
+		}
+	}
 	for _, other := range m.workers[1:] {
 		w.placer.merge(other.placer)
 		w.heaviest.merge(&other.heaviest)
@@ -20,7 +30,7 @@ func (m *matcher) result() *Join {
 			w.sides[side].merge(&other.sides[side])
 		}
 	}
-	join := &Join{How: m.how, ByType: map[target.How]int64{}, ReducerOutput: w.output, Heaviest: w.matches(&w.heaviest)}
+	join := &Join{How: m.how, ByType: map[target.How]int64{}, ReducerOutput: w.output, Histogram: all.list(), Heaviest: w.matches(&w.heaviest)}
 	for i, how := range target.Hows {
 		join.ByType[how] = w.byType[i]
 	}

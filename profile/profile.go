@@ -25,8 +25,9 @@ const (
 
 // Options choose what to profile. The zero value profiles every column for Spark with 200 reducers.
 type Options struct {
-	Keys [][]string // with Keys or Join, only their columns are read
-	Join *JoinOptions
+	Keys       [][]string // with Keys or Join, only their columns are read
+	Join       *JoinOptions
+	AllColumns bool // profile the other columns too, of both tables
 
 	Where  string            // a SQL condition on the table
 	Sample string            // such as "10%", "block 10%" or "bucket 1/10 on user_id"
@@ -119,25 +120,26 @@ func (r *request) run(ctx context.Context) (p *Profile, err error) {
 		Format: Format, Table: src.Path, Target: r.Target, Reducers: r.Reducers, Where: r.opts.Where, Layout: layoutOf(src),
 		Columns: []Column{}, Keys: []*Key{}, Findings: []Finding{},
 	}
-	everyColumn := len(r.keys) == 0 && r.on == nil
-	if everyColumn {
+	var others [][]batch.Field
+	if r.opts.AllColumns || len(r.keys) == 0 && r.on == nil {
 		for _, c := range src.Columns {
 			if c.Nested != "" {
 				p.NotProfiled = append(p.NotProfiled, NotProfiled{c.Name, c.Nested})
 			} else {
-				r.keys = append(r.keys, []batch.Field{c.Field})
+				others = append(others, []batch.Field{c.Field})
 			}
 		}
 	}
-	r.trackProgress()
-	for _, fields := range r.keys {
-		if err := r.addKey(ctx, p, fields, everyColumn); err != nil {
+	passes := append(others, r.keys...)
+	r.trackProgress(len(passes))
+	for i, fields := range passes {
+		if err := r.addKey(ctx, p, fields, i < len(others)); err != nil {
 			return nil, err
 		}
 	}
 	if r.on != nil {
 		err = r.addJoin(ctx, p)
-	} else if len(r.keys) == 0 {
+	} else if len(passes) == 0 {
 		p.Rows, err = src.Count(ctx)
 	}
 	if err != nil {
@@ -151,11 +153,11 @@ func (r *request) run(ctx context.Context) (p *Profile, err error) {
 	return p, nil
 }
 
-func (r *request) trackProgress() {
+func (r *request) trackProgress(passes int) {
 	if r.opts.Progress == nil {
 		return
 	}
-	total := table.Rows(r.sides[0].Pieces) * int64(len(r.keys))
+	total := table.Rows(r.sides[0].Pieces) * int64(passes)
 	if r.on != nil {
 		total += table.Rows(r.sides[0].Pieces) + table.Rows(r.sides[1].Pieces)
 	}
@@ -184,9 +186,13 @@ func (r *request) addKey(ctx context.Context, p *Profile, fields []batch.Field, 
 
 func (r *request) addJoin(ctx context.Context, p *Profile) error {
 	join, columns, err := r.join(ctx, r.sides, r.on, r.how)
-	if err == nil {
-		p.Join, p.Rows = join, join.Left.Key.Rows
-		p.addKey(join.Left.Key, columns)
+	if err != nil {
+		return err
+	}
+	p.Join, p.Rows = join, join.Left.Key.Rows
+	if p.addKey(join.Left.Key, columns); r.opts.AllColumns {
+		r.Scanned = nil
+		join.RightTable, err = (&request{Analyzer: r.Analyzer, sides: [2]*source.Source{r.sides[1]}}).run(ctx)
 	}
 	return err
 }

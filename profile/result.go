@@ -14,6 +14,7 @@ type Profile struct {
 	Table    string        `json:"table"`
 	Target   target.Target `json:"target"`
 	Reducers int           `json:"reducers"`
+	Redacted bool          `json:"redacted,omitempty"`
 	Where    string        `json:"where,omitempty"`
 	// Estimated is true when counts were scaled up from Sample. Distinct counts are then lower bounds.
 	Estimated bool    `json:"estimated"`
@@ -79,9 +80,18 @@ type NotProfiled struct {
 
 // Counts are common to columns and keys. Distinct and Top leave out NULL.
 type Counts struct {
-	Nulls    int64   `json:"nulls"`
-	Distinct int64   `json:"distinct"`
-	Top      []Count `json:"top"`
+	Nulls     int64   `json:"nulls"`
+	Distinct  int64   `json:"distinct"`
+	Top       []Count `json:"top"`
+	Histogram []Bin   `json:"histogram"`
+}
+
+// A Bin is some keys with about as many rows each. Bins go from the heaviest keys down, and add up exactly.
+type Bin struct {
+	Keys int64 `json:"keys"`
+	Rows int64 `json:"rows"`
+	// RightRows is for a join's keys, and Rows is then the left side's.
+	RightRows int64 `json:"right_rows,omitempty"`
 }
 
 // A Count is one value and how many rows have it.
@@ -174,6 +184,10 @@ type Join struct {
 	Fails    bool      `json:"fails"`
 	OtherWay *OtherWay `json:"other_cast,omitempty"`
 	Unaided  Unaided   `json:"unaided"`
+
+	Histogram []Bin `json:"histogram"`
+	// RightTable profiles the right table's columns, with Options.AllColumns.
+	RightTable *Profile `json:"right_table,omitempty"`
 
 	// Heaviest lists keys by their rows in and out together.
 	Heaviest []Match `json:"-"`

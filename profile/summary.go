@@ -118,9 +118,9 @@ func (s *summary) key(top int) *Key {
 	for _, entry := range s.top.best() {
 		k.Heaviest = append(k.Heaviest, s.placer.count(entry.key, entry.weight))
 	}
-	k.Counts = Counts{sum(s.placer.nulls), sum(s.placer.keys), k.Heaviest[:min(top, len(k.Heaviest))]}
-	k.Load = s.placer.load(k.Heaviest)
 	steps := s.sizes.steps()
+	k.Counts = Counts{sum(s.placer.nulls), sum(s.placer.keys), k.Heaviest[:min(top, len(k.Heaviest))], binsOf(steps)}
+	k.Load = s.placer.load(k.Heaviest)
 	k.Curve, k.Gini = curve(steps), gini(steps)
 	k.Zipf = zipfExponent(k.Curve)
 	largest := k.NullPile.Count

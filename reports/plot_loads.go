@@ -67,7 +67,7 @@ func (l loads) bars(p pen) drawer {
 			labels.reserve(vg.Rectangle{Min: vg.Point{X: center - half, Y: y(0)}, Max: vg.Point{X: center + half, Y: top}})
 		}
 		for _, i := range hot[:min(len(hot), 5)] {
-			label := fmt.Sprintf("%s: %s rows", p.label(strings.Join(l.keys[i], ", "), 30), text.Comma(l.rows[i]))
+			label := "key " + p.label(strings.Join(l.keys[i], ", "), 36)
 			labels.put(c, vg.Point{X: x(float64(i)), Y: max(y(float64(l.rows[i])), y(0)+12)}, half, vermilion, label)
 		}
 	}

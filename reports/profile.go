@@ -80,6 +80,8 @@ func (v view) columns() section {
 		row := []string{text.Short(c.Name, v.width+6), c.Type, text.Percent(c.NullRatio), v.distinct(c.Distinct), "", "", text.Times(c.Imbalance), "", "", textShares(c.Strings)}
 		if len(c.Top) > 0 {
 			row[4], row[5] = text.Short(c.Top[0].Label, v.width), text.Percent(text.Ratio(c.Top[0].Count, v.Rows))
+		}
+		if c.Min != nil {
 			row[7], row[8] = text.Short(*c.Min, v.width-4), text.Short(*c.Max, v.width-4)
 		}
 		s.Grid.Rows = append(s.Grid.Rows, row)
@@ -213,7 +215,7 @@ func Summary(p *profile.Profile) string {
 	out += "\n"
 	for i, f := range p.Findings {
 		out += Paragraph("", fmt.Sprintf("[%s] %s: %s", f.Severity, f.Kind, f.Message))
-		if i+1 == len(p.Findings) || p.Findings[i+1].Next != f.Next {
+		if f.Next != "" && (i+1 == len(p.Findings) || p.Findings[i+1].Next != f.Next) {
 			out += "  next: " + text.Safe(f.Next) + "\n"
 		}
 	}

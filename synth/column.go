@@ -68,6 +68,11 @@ func (c *column) prepare() (err error) {
 	if err != nil {
 		return err
 	}
+	if c.Numbered != nil {
+		if err := c.renumber(c.Numbered); err != nil {
+			return err
+		}
+	}
 	if c.Collide != nil {
 		if err := c.collide(); err != nil {
 			return err
@@ -94,6 +99,10 @@ func (c *column) check() error {
 		return fmt.Errorf("zipf is %g; it must be from 0 to %d", c.Zipf, maxExponent)
 	case c.Zipf != 0 && c.Keys == 0 && c.parent == nil:
 		return errors.New("zipf needs keys (how many) or references")
+	case (c.Numbered != nil || c.Digit != nil) && c.Keys == 0 && len(c.Histogram) == 0:
+		return errors.New("numbered and digit need keys or a histogram")
+	case c.Digit != nil && (min(c.Digit.Unit, c.Digit.Base, c.Digit.Turn) < 1 || c.Collide != nil):
+		return errors.New("digit needs a unit, a base and a turn of 1 or more, and does not go with collide")
 	case c.Match != nil && c.parent == nil:
 		return errors.New("match needs references")
 	case c.Match != nil && c.parent.continuous != nil:
@@ -243,15 +252,17 @@ func (c *column) span() (lo, hi float64) {
 			hi += float64(c.keys) + 1
 		}
 		return lo, hi
+	case c.Digit != nil:
+		return float64(c.start), float64(c.start) + float64(c.Digit.Base-1)*float64(c.step)
 	case c.numbers != nil:
 		return float64(c.numbers[0]), float64(c.numbers[c.keys-1])
 	}
 	return float64(c.start), float64(c.start) + float64(c.keys-1+int64(len(c.moved)))*float64(c.step)
 }
 
-// limits is the least and greatest number that the column's type can hold.
-func (c *column) limits() (lo, hi float64) {
-	switch t := c.typ; {
+// limits is the least and greatest number that a type can hold.
+func limits(t batch.Type) (lo, hi float64) {
+	switch {
 	case t.Kind == batch.Bool:
 		return 0, 1
 	case t.Kind == batch.Float32:
@@ -270,7 +281,7 @@ func (c *column) limits() (lo, hi float64) {
 
 func (c *column) checkRange() error {
 	lo, hi := c.span()
-	if least, most := c.limits(); c.continuous == nil && (lo < least || hi > most) {
+	if least, most := limits(c.typ); c.continuous == nil && (lo < least || hi > most) {
 		return fmt.Errorf("its %s do not fit the type %s", text.Plural(c.keys, "value"), c.typ)
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -221,4 +222,19 @@ func (c compiler) named(table, name string) (*column, error) {
 		return nil, fmt.Errorf("table %s: %w", table, err)
 	}
 	return c.column(table, i)
+}
+
+// NameFrom makes a usable name out of a path.
+func NameFrom(path string) string {
+	base, _, _ := strings.Cut(filepath.Base(strings.TrimRight(path, `*/\`)), ".")
+	name := strings.Trim(strings.Map(func(r rune) rune {
+		if r == '-' || CheckName(string(r)) == nil {
+			return r
+		}
+		return '_'
+	}, base), "_-")
+	if CheckName(name) != nil {
+		return "data"
+	}
+	return name
 }

@@ -39,7 +39,7 @@ func (c *column) distribution() (_ []bar, err error) {
 	case c.typ.Kind == batch.Date:
 		c.keys = 365
 	default:
-		_, most := c.limits()
+		_, most := limits(c.typ)
 		c.keys = int64(min((most-float64(c.start))/float64(c.step)+1, 1e9))
 	}
 	return zipfBars(c.keys, float64(c.Zipf)), err
@@ -48,16 +48,24 @@ func (c *column) distribution() (_ []bar, err error) {
 // unit is the number that stands for 1: one day for a date, one second for a timestamp.
 func (c *column) unit() float64 { return float64(c.step) * math.Pow10(c.typ.Scale) }
 
-func (c *column) sequence() (err error) {
-	s := c.Sequence
+func (c *column) sequence() error {
+	s := *c.Sequence
 	if s.Repeat != 0 && !(s.Repeat >= 1) {
 		return errors.New("repeat must be 1 or more")
 	}
-	c.step, c.keys = int64(float64(max(s.Step, 1))*c.unit()), c.sequenceIndex(max(c.rows-1, 0))+1
+	if s.Step = max(s.Step, 1); c.typ.Numeric() {
+		s.Start = cmp.Or(s.Start, "1")
+	}
+	c.keys = c.sequenceIndex(max(c.rows-1, 0)) + 1
+	return c.renumber(&s)
+}
+
+func (c *column) renumber(s *Sequence) (err error) {
+	if s.Step > 0 {
+		c.step = int64(float64(s.Step) * c.unit())
+	}
 	if s.Start != "" {
 		c.start, err = c.number(s.Start)
-	} else if c.typ.Numeric() {
-		c.start = int64(math.Pow10(c.typ.Scale))
 	}
 	return err
 }

@@ -89,6 +89,11 @@ func (c *column) draw(d *drawn, rows []int64) {
 			numbers[i] = c.scatter.of(rank)
 		}
 	}
+	if digit := c.Digit; digit != nil {
+		for i, index := range numbers {
+			numbers[i] = (index/int64(digit.Unit) + index%int64(digit.Turn)) % int64(digit.Base)
+		}
+	}
 	switch {
 	case c.continuous != nil:
 		c.quantiles(numbers, d.within)
@@ -109,7 +114,7 @@ func (c *column) draw(d *drawn, rows []int64) {
 }
 
 func (c *column) quantiles(numbers []int64, within []float64) {
-	lo, hi := c.limits()
+	lo, hi := limits(c.typ)
 	for i := range numbers {
 		f := c.continuous(min(max(within[i], 1.0/one), 1-1.0/one))
 		switch c.typ.Kind {

@@ -52,8 +52,10 @@ type Column struct {
 	References  string       `yaml:"references,omitempty"` // TABLE.COLUMN, whose rows are picked by Zipf
 	Histogram   []Bar        `yaml:"histogram,omitempty,flow"`
 
-	Zipf  Number `yaml:"zipf,omitempty"`
-	Match *Share `yaml:"match,omitempty"` // of the rows drawn from References, those that match
+	Zipf     Number    `yaml:"zipf,omitempty"`
+	Numbered *Sequence `yaml:"numbered,omitempty,flow"` // the values of Keys or a Histogram, if not 1, 2, 3
+	Digit    *Digit    `yaml:"digit,omitempty,flow"`
+	Match    *Share    `yaml:"match,omitempty"` // of the rows drawn from References, those that match
 
 	// These shares are of all rows. The distribution gives the rest.
 	Nulls    Share `yaml:"nulls,omitempty"`
@@ -114,6 +116,14 @@ type Hot struct {
 type Correlate struct {
 	Column string `yaml:"column"`
 	Share  Share  `yaml:"share"`
+}
+
+// Digit keeps one digit of a key's index, so that columns that share a draw spell out a composite key between them.
+// It is (index / Unit + index % Turn) % Base.
+type Digit struct {
+	Unit Count `yaml:"unit"`
+	Base Count `yaml:"base"`
+	Turn Count `yaml:"turn"`
 }
 
 // Collide picks keys that a target's hash sends to one reducer.

@@ -22,6 +22,7 @@ func profileCommand() *cli.Command {
 		Flags: slices.Concat([]cli.Flag{repeated("key", "profile the key made of these `COLUMNS`, with commas between them")}, tableFlags(), []cli.Flag{
 			option("sample", "estimate from a `SAMPLE`: 10%, '1M rows', 'block 10%' or 'bucket 1/10 on COLUMN'"),
 			option("top", "list the `N` most frequent values (default: 10)"),
+			toggle("redact", "profile every column and leave out every value, to make a profile that can be shared"),
 			option("fail-on", "exit 3 on a finding of this `SEVERITY` or worse: info, warning or critical"),
 			option("out", "write profile.json, profile.html and plots to `DIR`"),
 		}, engineFlags()),
@@ -34,7 +35,7 @@ func (f *flags) profileOptions() profile.Options {
 	parse(f, "sample", source.ParseSample)
 	opts := profile.Options{
 		Where: f.String("where"), Sample: f.String("sample"), Types: f.pairs("type"), Target: f.target(), Reducers: f.reducers(),
-		Top: int(f.count("top", 1, profile.MaxTop)), Workers: f.workers(), Memory: f.memory(),
+		Top: int(f.count("top", 1, profile.MaxTop)), Workers: f.workers(), Memory: f.memory(), AllColumns: f.Bool("redact"),
 	}
 	for _, key := range f.StringSlice("key") {
 		opts.Keys = append(opts.Keys, f.names("key", key))
@@ -65,6 +66,9 @@ func runProfile(f *flags) (err error) {
 	p, err := profile.Table(f.Context.Context, table, opts)
 	if finish(); err != nil {
 		return err
+	}
+	if f.Bool("redact") {
+		p.Redact()
 	}
 	f.print(reports.Summary(p))
 	if out != nil {

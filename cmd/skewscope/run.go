@@ -45,6 +45,10 @@ func (f *flags) resize(spec *synth.Spec, params map[string]string, rows int64) {
 		}
 		spec.Scale(text.Ratio(rows, int64(largest)))
 	}
+	f.reseed(spec)
+}
+
+func (f *flags) reseed(spec *synth.Spec) {
 	if f.IsSet("seed") {
 		spec.Seed = synth.Count(f.count("seed", 0, math.MaxInt64))
 	}

@@ -32,9 +32,10 @@ func synthCommand() *cli.Command {
 			option("scale", "multiply the rows by `X`"),
 			option("shard", "write only part `I/N` of the files, from 1/N to N/N"),
 			option("like", "make a twin of this `TABLE` or profile.json, with none of its values"),
-			option("key", "the twin keeps the skew of these `COLUMNS`"),
+			repeated("key", "the twin keeps the skew of the key made of these `COLUMNS`"),
 			option("join", "also make a twin of this `TABLE`, which joins as the real one does"),
 			option("on", "join on these columns: `L=R[,L=R]`"),
+			option("target", "cast the join's keys as this `ENGINE` does (default: spark)"),
 			workersFlag(), jsonFlag(),
 		}),
 		Action: action(runSynth),
@@ -66,7 +67,7 @@ func (f *flags) simpleSpec() *synth.Spec {
 }
 
 func (f *flags) synthOptions() synth.Options {
-	opts := synth.Options{Flat: !f.Args().Present() && !f.IsSet("join"), Workers: f.workers()}
+	opts := synth.Options{Flat: !f.Args().Present(), Workers: f.workers()}
 	if f.IsSet("shard") {
 		shard, shards, _ := strings.Cut(f.String("shard"), "/")
 		opts.Shard, _ = strconv.Atoi(shard) // Anything else is 0, which is refused next.
@@ -80,7 +81,7 @@ func (f *flags) synthOptions() synth.Options {
 	if f.IsSet("like") && f.Args().Present() || (f.IsSet("like") || f.Args().Present()) && slices.ContainsFunc(keyFlags, f.IsSet) {
 		f.fail("use only one of a spec, --like and the flags --%s", strings.Join(keyFlags, ", --"))
 	}
-	f.needs("like", "key", "join", "on")
+	f.needs("like", "key", "join", "on", "target")
 	return opts
 }
 

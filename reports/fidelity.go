@@ -1,0 +1,23 @@
+package reports
+
+import (
+	"math"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/skewscope/skewscope/internal/text"
+	"github.com/skewscope/skewscope/synth"
+)
+
+// Fidelity sets a source beside its twin, for the terminal.
+func Fidelity(measures []synth.Measure) string {
+	g := Grid{Header: []string{"", "source", "twin"}, Numbers: []int{1, 2}}
+	for _, m := range measures {
+		format := func(f float64) string { return humanize.CommafWithDigits(math.Round(100*f)/100, 2) }
+		if m.Share {
+			format = func(f float64) string { return text.Percent(math.Round(1e9*f) / 1e9) }
+		}
+		g.Rows = append(g.Rows, []string{m.Name, format(m.Source), format(m.Twin)})
+	}
+	return g.String()
+}
