@@ -3,6 +3,8 @@ package scenarios
 import (
 	"cmp"
 	"strings"
+
+	"github.com/skewscope/skewscope/synth"
 )
 
 // A Question is a group by or a join on a user's own tables.
@@ -19,10 +21,10 @@ type Question struct {
 
 // Scenario builds the scenario that tries every strategy on the question.
 func (q Question) Scenario() *Scenario {
-	left := nameFrom(strings.TrimRight(q.Table.Path, `*/\`))
+	left := synth.NameFrom(q.Table.Path)
 	s := &Scenario{Format: Format, Name: "advise", Tables: map[string]*Table{left: &q.Table}, Query: Query{From: left, GroupBy: q.GroupBy}}
 	if q.Join.Path != "" {
-		right := nameFrom(strings.TrimRight(q.Join.Path, `*/\`))
+		right := synth.NameFrom(q.Join.Path)
 		if strings.EqualFold(right, left) {
 			right += "_2"
 		}

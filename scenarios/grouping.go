@@ -56,7 +56,7 @@ func (p *planner) bindCall(item string) error {
 	case m[2] != "" && (call.Func != "count" || g.distinct >= 0):
 		return errors.New("distinct goes only in count, and once in a query")
 	case m[2] != "":
-		g.distinct, name = len(g.calls), "distinct"
+		g.distinct, call.Distinct, name = len(g.calls), true, "distinct"
 	}
 	if m[3] != "*" || name != "count" {
 		arg, err := p.column(m[3])

@@ -148,7 +148,7 @@ func Parse(data []byte, file string, set map[string]string) (*Scenario, error) {
 	if err := yamlfile.Decode(data, set, s); err != nil {
 		return nil, s.blame(err)
 	}
-	s.Name = cmp.Or(s.Name, nameFrom(file))
+	s.Name = cmp.Or(s.Name, synth.NameFrom(file))
 	for _, t := range s.Tables {
 		if t != nil && t.Path != "" && !filepath.IsAbs(t.Path) && !strings.Contains(t.Path, "://") {
 			t.Path = filepath.Join(filepath.Dir(file), t.Path)
@@ -210,21 +210,6 @@ func (s *Scenario) blame(err error) error {
 		return err
 	}
 	return fmt.Errorf("%s: %w", s.file, err)
-}
-
-// nameFrom makes a usable name out of a path.
-func nameFrom(path string) string {
-	base, _, _ := strings.Cut(filepath.Base(path), ".")
-	name := strings.Trim(strings.Map(func(r rune) rune {
-		if r == '-' || synth.CheckName(string(r)) == nil {
-			return r
-		}
-		return '_'
-	}, base), "_-")
-	if synth.CheckName(name) != nil {
-		return "data"
-	}
-	return name
 }
 
 // Limits on settings.

@@ -29,18 +29,19 @@ const (
 // An accumulator is one running figure. All zeros is its state before any row, and merging is associative and
 // commutative, so answers do not depend on how rows are shared out.
 type accumulator struct {
-	kind accumulatorKind
-	arg  batch.Field
+	kind     accumulatorKind
+	arg      batch.Field
+	distinct bool
 }
 
 // accumulatorsOf gives a call's main accumulator and then, if it needs one to tell NULL, a count of its values.
 func accumulatorsOf(call plan.Call) []accumulator {
-	main := accumulator{exactSum, call.Arg}
+	main := accumulator{kind: exactSum, arg: call.Arg}
 	switch {
 	case call.Func == "count" && call.Arg.Name == "":
 		return []accumulator{{kind: countRows}}
 	case call.Func == "count":
-		return []accumulator{{countValues, call.Arg}}
+		return []accumulator{{countValues, call.Arg, call.Distinct}}
 	case call.Func == "min":
 		main.kind = least
 	case call.Func == "max":
@@ -51,7 +52,7 @@ func accumulatorsOf(call plan.Call) []accumulator {
 	if main.words() == 0 {
 		return []accumulator{main}
 	}
-	return []accumulator{main, {countValues, call.Arg}}
+	return []accumulator{main, {kind: countValues, arg: call.Arg}}
 }
 
 // words is the size of the state, or 0 for the least or greatest of some bytes, which are kept in texts.
@@ -73,7 +74,7 @@ func (a accumulator) words() int {
 func (a accumulator) fields() []batch.Field {
 	fields := make([]batch.Field, max(a.words(), 1))
 	for w := range fields {
-		fields[w] = batch.Field{Name: fmt.Sprintf("state %d.%d of %s", a.kind, w, a.arg.Name), Type: batch.Int64.Type()}
+		fields[w] = batch.Field{Name: fmt.Sprintf("word %d of %v", w, a), Type: batch.Int64.Type()}
 	}
 	if a.words() == 0 {
 		fields[0].Type = a.arg.Type

@@ -91,6 +91,8 @@ type Call struct {
 	Func  string
 	Arg   batch.Field
 	Merge bool // the input holds this call's states, not its argument
+	// Distinct marks a count over rows that have each value once. It shares no state with a plain count of the column.
+	Distinct bool
 }
 
 // Expand repeats each row once for each grouping set, with the keys outside the set NULL and the set's number in ID.

@@ -54,7 +54,7 @@ func (w *writer) aggregate(n *plan.Aggregate) *query {
 	// Grouping twice with no shuffle between is how one reducer counts distinct values.
 	distinct := -1
 	if unique, ok := n.Input.(*plan.Aggregate); ok {
-		distinct = slices.IndexFunc(calls, func(c plan.Call) bool { return !c.Merge })
+		distinct = slices.IndexFunc(calls, func(c plan.Call) bool { return c.Distinct })
 		value := calls[distinct]
 		input, calls, _ = beneath(unique)
 		calls = slices.Insert(slices.Clone(calls), distinct, value)

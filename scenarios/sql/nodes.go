@@ -34,7 +34,7 @@ func (w *writer) build(n plan.Node) *query {
 			return w.query(n.Input)
 		}
 		q := w.open(w.query(n.Input), expr.Columns(n.Cond)...)
-		q.where, q.bare = append(q.where, w.styleIn(q).Term(n.Cond)), false
+		q.where, q.bare = append(q.where, terms(w.styleIn(q), n.Cond)...), false
 		return q
 	case *plan.Project:
 		return w.project(n)
@@ -77,6 +77,18 @@ func (w *writer) build(n plan.Node) *query {
 	panic(fmt.Sprintf("sql: unknown node %T", n))
 }
 
+// terms gives each part of an AND a line of its own.
+func terms(style expr.Style, cond expr.Expr) (lines []string) {
+	all, ok := cond.(expr.Logic)
+	if !ok || all.Op != "AND" {
+		return []string{style.Term(cond)}
+	}
+	for _, part := range all.Args {
+		lines = append(lines, terms(style, part)...)
+	}
+	return lines
+}
+
 func (w *writer) scan(n *plan.Scan) *query {
 	src := w.Tables[n.Table]
 	q := reading(w.tables[n.Table].name, n.Columns)
@@ -97,7 +109,7 @@ func (w *writer) scan(n *plan.Scan) *query {
 		}
 	}
 	if src.Where != nil {
-		q.where, q.bare = []string{w.style(stored).Term(src.Where)}, false
+		q.where, q.bare = terms(w.style(stored), src.Where), false
 	}
 	if n.Blocks > 0 {
 		w.lacks(Spark, "Spark samples single rows, never blocks, so this reads the whole table.")

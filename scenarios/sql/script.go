@@ -88,7 +88,7 @@ func (d Dialect) baseSettings(s Script) map[string]string {
 	return map[string]string{
 		"mapreduce.job.reduces": strconv.Itoa(s.Reducers), "hive.map.aggr": "true", "hive.groupby.skewindata": "false",
 		"hive.auto.convert.join": "false", "hive.optimize.skewjoin": "false", "hive.variable.substitute": "false",
-		"hive.limit.pushdown.memory.usage": "0", "hive.optimize.sampling.orderby": "false",
+		"hive.limit.pushdown.memory.usage": "0", "hive.optimize.sampling.orderby": "false", "hive.optimize.reducededuplication": "true",
 		"hive.strict.checks.cartesian.product": "false", "hive.strict.checks.type.safety": "false",
 	}
 }
