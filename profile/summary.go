@@ -42,7 +42,7 @@ func (s *summary) add(all *batch.Batch, allCounts []int64) {
 	s.placer.addKeys(s.placer.reducers(keys), counts)
 	s.sizes.add(counts)
 	least, most := keys.Cols[0].Extremes()
-	s.widen(least, most)
+	s.least, s.most = batch.Cover(s.least, s.most, least, most)
 	// Where every key is unique all tie, and most batches can be passed over by their least key alone.
 	ties := s.top.floorKey == nil || least.Compare(s.top.floorKey.Cols[0].Value(0)) <= 0
 	for i, count := range counts {
@@ -53,15 +53,6 @@ func (s *summary) add(all *batch.Batch, allCounts []int64) {
 	}
 	if len(keys.Cols) == 1 && least.Type.Text() {
 		s.addText(keys.Cols[0], counts)
-	}
-}
-
-func (s *summary) widen(least, most batch.Value) {
-	if !least.Null && (s.least.Null || least.Compare(s.least) < 0) {
-		s.least = least
-	}
-	if most.Compare(s.most) > 0 {
-		s.most = most
 	}
 }
 
@@ -104,7 +95,7 @@ func merged(summaries []*summary) *summary {
 		s.placer.merge(other.placer)
 		s.top.merge(&other.top)
 		s.sizes.merge(&other.sizes)
-		s.widen(other.least, other.most)
+		s.least, s.most = batch.Cover(s.least, s.most, other.least, other.most)
 		s.empty, s.numeric, s.padded, s.bytes = s.empty+other.empty, s.numeric+other.numeric, s.padded+other.padded, s.bytes+other.bytes
 	}
 	return s

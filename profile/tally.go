@@ -34,7 +34,7 @@ func (j *job) close() error {
 }
 
 // partitionsFor keeps each partition's hash table within the cache even if every row is a new key.
-func partitionsFor(rows int64) int { return int(min(rows/16_000+1, 4096)) }
+func partitionsFor(rows int64) int { return int(min(rows/32_000+1, 4096)) }
 
 func withCount(types []batch.Type) []batch.Type {
 	return append(slices.Clip(types), batch.Int64.Type())
@@ -57,7 +57,7 @@ func (j *job) tally(types []batch.Type, rows int64) *tally {
 		t.workers = append(t.workers, &counter{
 			mem: a, parts: t.parts, table: keys.NewTable(types, a), hasher: keys.NewHasher(a),
 			single: t.single.Writer(i, a), counted: t.counted.Writer(i, a),
-			picked: batch.New(types, a), missed: batch.New(types, a),
+			picked: batch.New(types, a),
 		})
 	}
 	return t
@@ -101,7 +101,7 @@ func (t *tally) each(ctx context.Context, visit visitor) error {
 }
 
 const (
-	frontKeys  = 16_000 // what a worker's own table holds
+	frontKeys  = 8_000 // what a worker's own table holds, with room to spare in the cache
 	bypassRows = 4 << 20
 )
 
@@ -120,9 +120,9 @@ type counter struct {
 	dict       *batch.Vector
 	dictCounts []int64
 
-	picked, missed  *batch.Batch
-	rows, misses    []int32
-	weights, unseen []int64
+	picked       *batch.Batch
+	rows, misses []int32
+	weights      []int64
 }
 
 // scan counts rows as they come from a table. Call endPiece before their dictionary is overwritten.
@@ -174,14 +174,15 @@ func (c *counter) add(b *batch.Batch, weights []int64) error {
 		}
 		return nil
 	}
-	misses := c.addKnown(c.table.Find(b), weights)
-	c.missed.Take(b, misses)
-	if weights != nil {
-		c.unseen = mem.Resize(c.mem, c.unseen[:0], len(misses))
-		batch.Gather(c.unseen, weights, misses)
-		weights = c.unseen
-	}
-	if err := c.scatter(c.missed, weights); err != nil || 4*len(misses) < 3*b.Len {
+	words := c.hasher.Words(b)
+	misses := c.addKnown(c.table.FindWords(b, words), weights)
+	to, rows := c.destination(b, weights)
+	err := to.WriteRows(rows, misses, func(parts []int32) {
+		for i, row := range misses {
+			parts[i] = keys.Part(words[row], c.parts)
+		}
+	})
+	if err != nil || 4*len(misses) < 3*b.Len {
 		return err
 	}
 	return c.empty() // The data has moved on to other keys.
@@ -219,11 +220,15 @@ func (c *counter) addKnown(ids []int32, weights []int64) []int32 {
 }
 
 func (c *counter) scatter(b *batch.Batch, weights []int64) error {
-	assign := func(parts []int32) { c.hasher.Spread(parts, b, c.parts) }
+	to, rows := c.destination(b, weights)
+	return to.Write(rows, func(parts []int32) { c.hasher.Spread(parts, b, c.parts) })
+}
+
+func (c *counter) destination(b *batch.Batch, weights []int64) (*shuffle.Writer, *batch.Batch) {
 	if weights == nil {
-		return c.single.Write(b, assign)
+		return c.single, b
 	}
-	return c.counted.Write(withWeights(b, weights), assign)
+	return c.counted, withWeights(b, weights)
 }
 
 func withWeights(b *batch.Batch, weights []int64, more ...*batch.Vector) *batch.Batch {

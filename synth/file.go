@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/mem"
 	"github.com/skewscope/skewscope/internal/outdir"
 	"github.com/skewscope/skewscope/internal/parquetio"
 	"github.com/skewscope/skewscope/internal/table"
@@ -22,6 +23,7 @@ type fileJob struct {
 	lo, hi       int64
 	files, bytes int64
 
+	mem    *mem.Arena
 	file   *outdir.File
 	writer *parquetio.Writer
 	last   batch.Tuple // the open file's partition
@@ -96,7 +98,7 @@ func (j *fileJob) open(partition batch.Tuple) (err error) {
 	if j.file, err = j.out.Create(path.Join(folder, j.name)); err != nil {
 		return err
 	}
-	opts := parquetio.WriteOptions{GroupRows: int64(max(min(1<<20, (32<<20)/j.rowBytes()), 1)), Metadata: j.metadata}
+	opts := parquetio.WriteOptions{GroupRows: int64(max(min(1<<20, (32<<20)/j.rowBytes()), 1)), Metadata: j.metadata, Mem: j.mem}
 	var fields []batch.Field
 	for i, c := range j.columns {
 		if len(partition) > 0 && slices.Contains(j.partitions, i) {
@@ -123,5 +125,6 @@ func (j *fileJob) close() error {
 	err = cmp.Or(j.file.Close(), err)
 	j.files, j.bytes = j.files+1, j.bytes+j.file.Size
 	j.file, j.writer = nil, nil
+	j.mem.Release()
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/keys"
 )
 
@@ -68,6 +69,7 @@ func newHistogram(bars []bar) *histogram {
 // pick returns a draw's rank, its constant, and where it fell within that rank, from 0 to 1.
 func (h *histogram) pick(draw uint64) (rank int64, constant int32, within float64) {
 	at := h.guide[draw>>(h.shift&63)]
+	at += int32(batch.Bit(h.spans[at].hi <= draw)) // One step is common, and unpredictable. More are rare.
 	for h.spans[at].hi <= draw {
 		at++
 	}

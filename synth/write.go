@@ -11,6 +11,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/skewscope/skewscope/internal/mem"
 	"github.com/skewscope/skewscope/internal/outdir"
 	"github.com/skewscope/skewscope/internal/parallel"
 	"github.com/skewscope/skewscope/internal/text"
@@ -109,7 +110,7 @@ func (g *generator) write(ctx context.Context, out *outdir.Dir) ([]Written, erro
 	var jobs []*fileJob
 	var total int64
 	written := make([]Written, len(g.models))
-	turn := 0
+	turn, pool := 0, &mem.Pool{}
 	for t, m := range g.models {
 		folder := m.name
 		if g.Flat {
@@ -119,7 +120,7 @@ func (g *generator) write(ctx context.Context, out *outdir.Dir) ([]Written, erro
 		for i := range int64(m.files) {
 			if turn++; (turn-1)%g.Shards == g.Shard-1 {
 				job := &fileJob{
-					model: m, out: out, folder: folder, name: fmt.Sprintf("part-%05d.parquet", i), metadata: g.metadata,
+					model: m, out: out, mem: pool.Arena(0), folder: folder, name: fmt.Sprintf("part-%05d.parquet", i), metadata: g.metadata,
 					lo: m.rows * i / int64(m.files), hi: m.rows * (i + 1) / int64(m.files),
 				}
 				jobs, total = append(jobs, job), total+job.hi-job.lo

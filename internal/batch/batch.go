@@ -1,8 +1,7 @@
 // Package batch holds rows as columns.
 //
-// Values, offsets and dictionary indexes are laid out as in Arrow, and Record exports a batch as an Arrow record.
-// Two things differ, so that each kernel is written once for words and once for bytes: every fixed-width type is
-// widened to 64 bits, and a null mask has a byte per row.
+// Values, offsets and dictionary indexes are laid out as in Arrow. Two things differ, so that each kernel is written
+// once for words and once for bytes: every fixed-width type is widened to 64 bits, and a null mask has a byte per row.
 package batch
 
 import "github.com/skewscope/skewscope/internal/mem"

@@ -3,6 +3,7 @@ package batch
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"encoding/hex"
 	"math"
 	"slices"
@@ -116,19 +117,54 @@ func (v *Vector) Extremes() (least, most Value) {
 		return NullOf(v.Type), NullOf(v.Type)
 	}
 	if !v.Type.Variable() && !v.Type.Float() && !v.HasNulls() {
-		return Value{Type: v.Type, Word: slices.Min(v.Words)}, Value{Type: v.Type, Word: slices.Max(v.Words)}
+		lo, hi := v.Words[0], v.Words[0]
+		for _, w := range v.Words {
+			lo, hi = min(lo, w), max(hi, w)
+		}
+		return Value{Type: v.Type, Word: lo}, Value{Type: v.Type, Word: hi}
 	}
-	lo, hi := first, first
-	for i := first; i < v.Len(); i++ {
-		switch {
-		case v.IsNull(i):
-		case v.CompareRows(i, v, lo) < 0:
+	lo, hi, variable := first, first, v.Type.Variable()
+	var above, below uint64 // Bytes whose first word lies strictly between these need no closer look.
+	for i, n := first, v.Len(); i < n; i++ {
+		if v.IsNull(i) {
+			continue
+		} else if variable {
+			if lead := v.lead(i); lead > above && lead < below {
+				continue
+			}
+		}
+		if v.CompareRows(i, v, lo) < 0 {
 			lo = i
-		case v.CompareRows(i, v, hi) > 0:
+		} else if v.CompareRows(i, v, hi) > 0 {
 			hi = i
+		} else {
+			continue
+		}
+		if variable {
+			above, below = v.lead(lo), v.lead(hi)
 		}
 	}
 	return v.Value(lo), v.Value(hi)
+}
+
+// lead is the first 8 bytes of row i, padded with zeros, as a number with the same order.
+func (v *Vector) lead(i int) uint64 {
+	b := v.Bytes(i)
+	if cap(b) < 8 {
+		b = append(make([]byte, 0, 8), b...)
+	}
+	return binary.BigEndian.Uint64(b[:8]) &^ (math.MaxUint64 >> (8 * uint(len(b))))
+}
+
+// Cover joins two ranges of values. An empty range has NULL at both ends.
+func Cover(least, most, lo, hi Value) (_, _ Value) {
+	if !lo.Null && (least.Null || lo.Compare(least) < 0) {
+		least = lo
+	}
+	if hi.Compare(most) > 0 {
+		most = hi
+	}
+	return least, most
 }
 
 // CompareRows orders row i of a flat vector against row j of another, as Value.Compare would.

@@ -3,6 +3,7 @@ package batch
 import (
 	"bytes"
 	"math"
+	"unsafe"
 
 	"github.com/skewscope/skewscope/internal/mem"
 )
@@ -187,30 +188,44 @@ func (v *Vector) gather(src *Vector, rows []int32) {
 		Gather(v.Words[old:], src.Words, rows)
 		return
 	}
-	ends, from := v.growOffsets(len(rows)), src.Offsets
+	ends, from := v.growOffsets(len(rows))[:len(rows)], src.Offsets
 	at := len(v.Data)
-	end := at
+	end, longest := at, uint32(0)
 	for i, row := range rows {
-		end += int(from[row+1] - from[row])
+		size := from[row+1] - from[row]
+		end, longest = end+int(size), max(longest, size)
 		ends[i] = uint32(end)
 	}
 	v.growData(end - at)
-	for i, row := range rows {
-		next := int(ends[i])
-		CopyShort(v.Data, at, src.Data, int(from[row]), next-at)
-		at = next
+	if longest > shortCopy || int(from[len(from)-1])+shortCopy > cap(src.Data) {
+		for i, row := range rows {
+			CopyShort(v.Data, at, src.Data, int(from[row]), int(ends[i])-at)
+			at = int(ends[i])
+		}
+		return
 	}
+	// Both buffers are now known to have room for every move, and checking each would double its cost.
+	dst, data := unsafe.Pointer(unsafe.SliceData(v.Data)), unsafe.Pointer(unsafe.SliceData(src.Data))
+	for i, row := range rows {
+		moveShort((*[shortCopy]byte)(unsafe.Add(dst, at)), (*[shortCopy]byte)(unsafe.Add(data, from[row])))
+		at = int(ends[i])
+	}
+}
+
+const shortCopy = 32
+
+func moveShort(d, s *[shortCopy]byte) {
+	*(*[16]byte)(d[:]), *(*[16]byte)(d[16:]) = [16]byte(s[:]), [16]byte(s[16:])
 }
 
 // CopyShort copies n bytes, and may overwrite the 32 bytes of dst that follow.
 // A fixed-size move is several times faster than a call to memmove for strings of key length.
 func CopyShort(dst []byte, at int, src []byte, from, n int) {
-	if n > 32 || at+32 > cap(dst) || from+32 > cap(src) {
+	if n > shortCopy || at+shortCopy > cap(dst) || from+shortCopy > cap(src) {
 		copy(dst[at:at+n], src[from:from+n])
-		return
+	} else {
+		moveShort((*[shortCopy]byte)(dst[at:at+shortCopy]), (*[shortCopy]byte)(src[from:from+shortCopy]))
 	}
-	d, s := (*[32]byte)(dst[at:at+32]), (*[32]byte)(src[from:from+32])
-	*(*[16]byte)(d[:]), *(*[16]byte)(d[16:]) = [16]byte(s[:]), [16]byte(s[16:])
 }
 
 // growValid makes room for n rows after old ones. It returns their part of the mask if the caller has nulls to write.
@@ -237,7 +252,7 @@ func (v *Vector) growData(n int) []byte {
 	if old+n > math.MaxInt32 {
 		panic(mem.ErrLimit)
 	}
-	v.Data = mem.Resize(v.Mem, v.Data, old+n)
+	v.Data = mem.Resize(v.Mem, v.Data, old+n+shortCopy)[:old+n] // The spare room is for fixed-size moves.
 	return v.Data[old:]
 }
 

@@ -2,6 +2,7 @@
 package keys
 
 import (
+	"encoding/binary"
 	"math/bits"
 
 	"github.com/zeebo/xxh3"
@@ -67,9 +68,7 @@ func (h *Hasher) column(c int, v *batch.Vector) []uint64 {
 
 func wordsOf(dst []uint64, v *batch.Vector) {
 	if v.Type.Variable() {
-		for i := range dst {
-			dst[i] = xxh3.Hash(v.Bytes(i))
-		}
+		hashBytes(dst, v)
 	} else {
 		copy(dst, mem.Cast[uint64](v.Words))
 	}
@@ -78,15 +77,59 @@ func wordsOf(dst []uint64, v *batch.Vector) {
 	}
 }
 
-// Spread sets parts to a partition below n for each row. It shares no bits with a Table's choice of slot.
-func (h *Hasher) Spread(parts []int32, b *batch.Batch, n int) {
-	if len(b.Cols) > 1 {
-		for i, hash := range h.Hash(b) {
-			parts[i] = int32(uint64(uint32(hash)) * uint64(n) >> 32)
-		}
+// short is the most bytes that are handled as two words, with no call and no branch on their length.
+const short = 16
+
+var shortMasks = func() (masks [short + 1][2]uint64) {
+	for size := range masks {
+		masks[size] = [2]uint64{1<<(8*size) - 1, 1<<(8*max(size-8, 0)) - 1}
+	}
+	return masks
+}()
+
+// shortWords reads short bytes, and keeps the first size of them.
+func shortWords(data []byte, from, size int) (a, b uint64) {
+	window, masks := (*[short]byte)(data[from:from+short]), &shortMasks[size]
+	return binary.LittleEndian.Uint64(window[:]) & masks[0], binary.LittleEndian.Uint64(window[8:]) & masks[1]
+}
+
+func hashBytes(dst []uint64, v *batch.Vector) {
+	if len(dst) == 0 {
 		return
 	}
-	for i, w := range h.column(0, b.Cols[0]) {
-		parts[i] = int32(uint64(uint32(fold(w^hashSeed, hashOdd))) * uint64(n) >> 32)
+	offsets, data := v.Offsets[:len(dst)+1], v.Data[:cap(v.Data)]
+	for i := range dst {
+		from := int(offsets[i])
+		size, source := int(offsets[i+1])-from, data
+		if size > short {
+			dst[i] = xxh3.Hash(data[from : from+size])
+			continue
+		} else if from+short > len(data) {
+			var padded [short]byte
+			copy(padded[:], data[from:])
+			source, from = padded[:], 0
+		}
+		a, b := shortWords(source, from, size)
+		dst[i] = fold(a^hashSeed, b^hashOdd) + uint64(size)*hashOdd
+	}
+}
+
+// Words reduces each row to one word, which is the key itself if it can be. The result is valid until the next call.
+func (h *Hasher) Words(b *batch.Batch) []uint64 {
+	if len(b.Cols) == 1 {
+		return h.column(0, b.Cols[0])
+	}
+	return h.Hash(b)
+}
+
+// Part is the partition, below n, of a row with the given word. It shares no bits with a Table's choice of slot.
+func Part(word uint64, n int) int32 {
+	return int32(uint64(uint32(fold(word^hashSeed, hashOdd))) * uint64(n) >> 32)
+}
+
+// Spread sets parts to each row's Part.
+func (h *Hasher) Spread(parts []int32, b *batch.Batch, n int) {
+	for i, word := range h.Words(b) {
+		parts[i] = Part(word, n)
 	}
 }

@@ -3,6 +3,7 @@ package keys
 import (
 	"math/bits"
 
+	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/mem"
 )
 
@@ -19,7 +20,7 @@ type slot struct {
 	next int32 // the id plus one, so that zeroed memory is an empty table
 }
 
-func (s *slots) home(word uint64) uint64 { return fold(word, 0x9e3779b97f4a7c15) >> (s.shift & 63) }
+func home(word uint64, shift uint) uint64 { return fold(word, 0x9e3779b97f4a7c15) >> (shift & 63) }
 
 // reserve makes room for more words. It keeps the table at most half full before a batch and never full after it.
 func (s *slots) reserve(more int) {
@@ -37,7 +38,7 @@ func (s *slots) reserve(more int) {
 	mask := uint64(len(s.table) - 1)
 	for _, entry := range old {
 		if entry.next != 0 {
-			at := s.home(entry.word)
+			at := home(entry.word, s.shift)
 			for s.table[at].next != 0 {
 				at = (at + 1) & mask
 			}
@@ -53,17 +54,32 @@ func (s *slots) resize(n int) {
 	s.table, s.shift = mem.Extend(s.mem, s.table[:0], 1<<size, slot{}), uint(64-size)
 }
 
-// insert sets ids, numbering unseen words as it meets them, and lists their positions in fresh.
-func (s *slots) insert(words []uint64, ids, fresh []int32) []int32 {
-	s.reserve(len(words))
-	s.warm(words)
-	table, mask, count, added := s.table, uint64(len(s.table)-1), s.count, 0
-	ids = ids[:len(words)]
+// look tries one slot for each word: its home. It sets ids, to -1 where the word is not there, and lists those rows,
+// but for the ones whose slot is empty unless all is 1.
+//
+// No branch depends on the data, so the processor overlaps the cache misses, and mispredicts nothing.
+func (s *slots) look(words []uint64, ids, missed []int32, all int) []int32 {
+	table, shift, n := s.table, s.shift, 0
+	ids, missed = ids[:len(words)], missed[:len(words)]
 	for i, word := range words {
-		for at := s.home(word); ; at = (at + 1) & mask {
+		entry := table[home(word, shift)]
+		next := entry.next & -int32(batch.Bit(entry.word == word))
+		ids[i], missed[n] = next-1, int32(i)
+		n += batch.Bit(next == 0) & (batch.Bit(entry.next != 0) | all)
+	}
+	return missed[:n]
+}
+
+// insert sets ids, numbering unseen words as it meets them, and returns their rows. It overwrites rows.
+func (s *slots) insert(words []uint64, ids, rows []int32) []int32 {
+	s.reserve(len(words))
+	table, shift, mask, count, added := s.table, s.shift, uint64(len(s.table)-1), s.count, 0
+	for _, i := range s.look(words, ids, rows, 1) {
+		word := words[i]
+		for at := home(word, shift); ; at = (at + 1) & mask {
 			entry := &table[at]
 			if entry.next == 0 {
-				ids[i], fresh[added] = count, int32(i)
+				ids[i], rows[added] = count, i
 				count, added = count+1, added+1
 				*entry = slot{word, count}
 				break
@@ -75,36 +91,24 @@ func (s *slots) insert(words []uint64, ids, fresh []int32) []int32 {
 		}
 	}
 	s.count = count
-	return fresh[:added]
+	return rows[:added]
 }
 
-// find sets ids, to -1 for a word that is absent.
-func (s *slots) find(words []uint64, ids []int32) {
+// find sets ids, to -1 for a word that is absent. Each round moves the rows that are left on by a slot.
+func (s *slots) find(words []uint64, ids, rows []int32) {
 	if len(s.table) == 0 {
 		s.resize(0)
 	}
-	s.warm(words)
-	table, mask := s.table, uint64(len(s.table)-1)
-	ids = ids[:len(words)]
-	for i, word := range words {
-		at := s.home(word)
-		for table[at].word != word && table[at].next != 0 {
-			at = (at + 1) & mask
+	table, shift, mask := s.table, s.shift, uint64(len(s.table)-1)
+	rows = s.look(words, ids, rows, 0)
+	for step := uint64(1); len(rows) > 0; step++ {
+		n := 0
+		for _, i := range rows {
+			entry := table[(home(words[i], shift)+step)&mask]
+			next := entry.next & -int32(batch.Bit(entry.word == words[i]))
+			ids[i], rows[n] = next-1, i
+			n += batch.Bit(next != entry.next)
 		}
-		ids[i] = table[at].next - 1
+		rows = rows[:n]
 	}
-}
-
-// warm loads each word's slot when the table is too large for the cache. With no branch between the loads the
-// processor overlaps their misses, which it cannot do across a mispredicted probe.
-//
-//go:noinline
-func (s *slots) warm(words []uint64) (sum int32) {
-	const cached = 1 << 15
-	if table := s.table; len(table) > cached {
-		for _, word := range words {
-			sum += table[s.home(word)].next
-		}
-	}
-	return sum
 }

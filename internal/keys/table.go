@@ -20,8 +20,8 @@ type Table struct {
 	hasher *Hasher
 	exact  bool // no two keys seen so far can share a word
 
-	ids, fresh []int32
-	flat       batch.Vector
+	ids, rows []int32
+	flat      batch.Vector
 
 	// A key that is one dictionary column is looked up once per entry.
 	dict            *batch.Vector
@@ -64,30 +64,30 @@ func (t *Table) lookup(b *batch.Batch, insert bool) []int32 {
 	return t.lookupRows(b, insert)
 }
 
+// FindWords is Find for a caller that has the rows' Words already.
+func (t *Table) FindWords(b *batch.Batch, words []uint64) []int32 {
+	return t.lookupWords(b, words, false)
+}
+
 func (t *Table) lookupRows(b *batch.Batch, insert bool) []int32 {
+	return t.lookupWords(b, t.hasher.Words(b), insert)
+}
+
+func (t *Table) lookupWords(b *batch.Batch, words []uint64, insert bool) []int32 {
 	t.ids = mem.Resize(t.mem, t.ids[:0], b.Len)
 	if b.Len == 0 {
 		return t.ids
 	}
-	words := t.words(b)
-	if insert {
-		t.fresh = t.slots.insert(words, t.ids, mem.Resize(t.mem, t.fresh[:0], b.Len))
-		t.Keys.AppendRows(b, t.fresh)
+	t.exact = t.exact && !slices.Contains(b.Cols[0].Words, nullWord)
+	if t.rows = mem.Resize(t.mem, t.rows[:0], b.Len); insert {
+		t.Keys.AppendRows(b, t.slots.insert(words, t.ids, t.rows))
 	} else {
-		t.slots.find(words, t.ids)
+		t.slots.find(words, t.ids, t.rows)
 	}
-	if !t.exact && !t.allEqual(b) {
+	if !t.exact && t.Len() > 0 && !t.allEqual(b) {
 		t.settle(b, words, insert)
 	}
 	return t.ids
-}
-
-func (t *Table) words(b *batch.Batch) []uint64 {
-	if len(b.Cols) == 1 {
-		t.exact = t.exact && !slices.Contains(b.Cols[0].Words, nullWord)
-		return t.hasher.column(0, b.Cols[0])
-	}
-	return t.hasher.Hash(b)
 }
 
 // allEqual reports whether every row that has an id has that id's key.
@@ -95,10 +95,12 @@ func (t *Table) allEqual(b *batch.Batch) bool {
 	for c, col := range b.Cols {
 		stored := t.Keys.Cols[c]
 		if len(col.Valid) > 0 || len(stored.Valid) > 0 {
+			var differ int
 			for i, id := range t.ids {
-				if id >= 0 && col.IsNull(i) != stored.IsNull(int(id)) {
-					return false
-				}
+				differ |= (batch.Bit(col.IsNull(i)) ^ batch.Bit(stored.IsNull(int(id&^(id>>31))))) &^ int(id>>31)
+			}
+			if differ != 0 {
+				return false
 			}
 		}
 		if !equalValues(col.Flat(&t.flat), stored, t.ids) {
@@ -108,22 +110,36 @@ func (t *Table) allEqual(b *batch.Batch) bool {
 	return true
 }
 
+// equalValues compares a row that has no id with key 0, and masks the result, which is cheaper than a branch.
 func equalValues(col, stored *batch.Vector, ids []int32) bool {
-	if !col.Type.Variable() {
-		var differ int64
-		for i, id := range ids {
-			if id >= 0 {
-				differ |= col.Words[i] ^ stored.Words[id]
-			}
-		}
-		return differ == 0
+	if col.Type.Variable() {
+		return equalBytes(col, stored, ids)
 	}
+	var differ int64
+	words, known := col.Words[:len(ids)], stored.Words
 	for i, id := range ids {
-		if id >= 0 && !bytes.Equal(col.Bytes(i), stored.Bytes(int(id))) {
-			return false
-		}
+		differ |= (words[i] ^ known[id&^(id>>31)]) &^ int64(id>>31)
 	}
-	return true
+	return differ == 0
+}
+
+func equalBytes(col, stored *batch.Vector, ids []int32) bool {
+	var differ uint64
+	offsets, known := col.Offsets[:len(ids)+1], stored.Offsets
+	data, knownData := col.Data[:cap(col.Data)], stored.Data[:cap(stored.Data)]
+	for i, id := range ids {
+		at := id &^ (id >> 31)
+		from, knownFrom := int(offsets[i]), int(known[at])
+		size, knownSize := int(offsets[i+1])-from, int(known[at+1])-knownFrom
+		if size > short || from+short > len(data) || knownFrom+short > len(knownData) {
+			differ |= uint64(batch.Bit(id >= 0 && !bytes.Equal(data[from:from+size], knownData[knownFrom:knownFrom+knownSize])))
+			continue
+		}
+		a, b := shortWords(data, from, size)
+		x, y := shortWords(knownData, knownFrom, size)
+		differ |= (a ^ x | (b ^ y) | uint64(size^knownSize)) &^ uint64(id>>31)
+	}
+	return differ == 0
 }
 
 // settle handles a collision of 64-bit words, which is rare enough to take row by row.
@@ -132,8 +148,8 @@ func (t *Table) settle(b *batch.Batch, words []uint64, insert bool) {
 		row, id := b.Row(i), t.ids[i:i+1]
 		for word := words[i] + 1; id[0] >= 0 && row.Compare(t.Keys.Row(int(id[0]))) != 0; word++ {
 			if !insert {
-				t.slots.find([]uint64{word}, id)
-			} else if len(t.slots.insert([]uint64{word}, id, []int32{0})) > 0 {
+				t.slots.find([]uint64{word}, id, t.rows)
+			} else if len(t.slots.insert([]uint64{word}, id, t.rows)) > 0 {
 				t.Keys.AppendRow(row)
 			}
 		}

@@ -109,9 +109,9 @@ func (file *File) readFooter(r io.ReaderAt) error {
 		return errors.Join(headErr, tailErr)
 	case string(tail[4:]) == "PARE":
 		return errEncrypted
-	case string(head[:]) != "PAR1":
+	case string(head[:]) != magic:
 		return errors.New("not a Parquet file")
-	case string(tail[4:]) != "PAR1" || length > file.Size-12:
+	case string(tail[4:]) != magic || length > file.Size-12:
 		return errors.New("the Parquet footer is missing: the file is truncated or still being written")
 	}
 	footer := make([]byte, length)

@@ -174,9 +174,10 @@ func floatWords[T float32 | float64](dst []int64, src []T) {
 	}
 }
 
+const julian1970, microsPerDay = 2440588, 86400e6
+
 // int96Micros works in microseconds throughout: nanoseconds overflow after year 2262.
 func int96Micros(dst []int64, src []byte) {
-	const julian1970, microsPerDay = 2440588, 86400e6
 	for i := range dst {
 		nanos, day := int64(binary.LittleEndian.Uint64(src[12*i:])), int32(binary.LittleEndian.Uint32(src[12*i+8:]))
 		dst[i] = (int64(day)-julian1970)*microsPerDay + nanos/1000

@@ -1,14 +1,19 @@
 package parquetio
 
 import (
+	"cmp"
+	"encoding/binary"
 	"io"
+	"maps"
+	"slices"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
-	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/mem"
 )
 
 // WriteOptions shape a written file.
@@ -16,41 +21,109 @@ type WriteOptions struct {
 	GroupRows  int64
 	Dictionary []string // the columns to store through a dictionary
 	Metadata   map[string]string
+	Mem        *mem.Arena
 }
 
 // A Writer writes batches as a snappy-compressed Parquet file.
+//
+// arrow-go lays out the pages and the footer. Its column writers are not used: they hash and copy value by value, at
+// twice the cost, and cannot write INT96 past the year 2262.
 type Writer struct {
-	file   *pqarrow.FileWriter
-	schema *arrow.Schema
-	flat   *batch.Batch
+	out     counter
+	footer  *metadata.FileMetaDataBuilder
+	columns []*columnWriter
+	view    batch.Batch
+
+	rows, groupRows int64
+	groups          int16
 }
+
+// A counter keeps its first error, so that a file's many writes are checked once.
+type counter struct {
+	io.Writer
+	at  int64
+	err error
+}
+
+func (c *counter) Tell() int64 { return c.at }
+
+func (c *counter) Write(data []byte) (n int, _ error) {
+	if c.err == nil {
+		n, c.err = c.Writer.Write(data)
+	}
+	c.at += int64(n)
+	return n, c.err
+}
+
+const magic = "PAR1"
 
 // NewWriter starts a file on w, which it does not close.
 func NewWriter(w io.Writer, fields []batch.Field, opts WriteOptions) (*Writer, error) {
-	props := []parquet.WriterProperty{
-		parquet.WithCompression(compress.Codecs.Snappy), parquet.WithMaxRowGroupLength(opts.GroupRows),
-		parquet.WithDictionaryDefault(false), parquet.WithStoreDecimalAsInteger(true),
+	writer := &Writer{out: counter{Writer: w}, groupRows: opts.GroupRows}
+	nodes := make(schema.FieldList, len(fields))
+	for i, f := range fields {
+		physical, logical := storage(f.Type)
+		var err error
+		if nodes[i], err = schema.NewPrimitiveNodeLogical(f.Name, parquet.Repetitions.Optional, logical, physical, wideBytes, -1); err != nil {
+			return nil, err
+		}
+		writer.columns = append(writer.columns, newColumnWriter(f.Type, slices.Contains(opts.Dictionary, f.Name), opts.Mem))
 	}
-	for _, name := range opts.Dictionary {
-		props = append(props, parquet.WithDictionaryFor(name, true))
+	root, err := schema.NewGroupNode("schema", parquet.Repetitions.Required, nodes, -1)
+	if err != nil {
+		return nil, err
 	}
-	metadata := arrow.MetadataFrom(opts.Metadata)
-	schema := arrow.NewSchema(batch.Schema(fields).Fields(), &metadata)
-	file, err := pqarrow.NewFileWriter(schema, struct{ io.Writer }{w}, parquet.NewWriterProperties(props...), pqarrow.DefaultWriterProps())
-	return &Writer{file, schema, batch.New(batch.Types(fields), nil)}, err
+	writer.footer = metadata.NewFileMetadataBuilder(schema.NewSchema(root), parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy)), nil)
+	for _, key := range slices.Sorted(maps.Keys(opts.Metadata)) {
+		err = cmp.Or(err, writer.footer.AppendKeyValueMetadata(key, opts.Metadata[key]))
+	}
+	_, _ = io.WriteString(&writer.out, magic)
+	return writer, cmp.Or(err, writer.out.err)
 }
 
 // Write adds a batch.
 func (w *Writer) Write(b *batch.Batch) error {
-	if b.Len == 0 {
+	for lo := 0; lo < b.Len; lo += w.view.Len {
+		w.view.View(b, lo, lo+int(min(int64(b.Len-lo), w.groupRows-w.rows)))
+		for i, c := range w.columns {
+			if err := c.add(w.view.Cols[i]); err != nil {
+				return err
+			}
+		}
+		if w.rows += int64(w.view.Len); w.rows == w.groupRows {
+			if err := w.endGroup(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *Writer) endGroup() error {
+	if w.rows == 0 {
 		return nil
 	}
-	w.flat.Reset()
-	w.flat.Append(b)
-	record := w.flat.Record(w.schema)
-	defer record.Release()
-	return w.file.WriteBuffered(record)
+	group := w.footer.AppendRowGroup()
+	group.SetNumRows(int(w.rows))
+	for _, c := range w.columns {
+		if err := c.endChunk(&w.out, group.NextColumnChunk()); err != nil {
+			return err
+		}
+	}
+	w.rows, w.groups = 0, w.groups+1
+	return group.Finish(0, w.groups-1)
 }
 
 // Close writes the footer.
-func (w *Writer) Close() error { return w.file.Close() }
+func (w *Writer) Close() error {
+	if err := w.endGroup(); err != nil {
+		return err
+	}
+	footer, err := w.footer.Finish()
+	if err != nil {
+		return err
+	}
+	size, err := footer.WriteTo(&w.out, nil)
+	_, _ = w.out.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(size)), magic...))
+	return cmp.Or(err, w.out.err)
+}

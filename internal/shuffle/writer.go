@@ -30,16 +30,23 @@ func (s *Store) Writer(i int, a *mem.Arena) *Writer {
 
 // Write adds a batch. assign fills in each row's partition; a store of one partition does not call it.
 func (w *Writer) Write(b *batch.Batch, assign func(parts []int32)) error {
-	if w.staged.Len+b.Len > w.runRows || w.staged.Size(0, w.staged.Len) > maxRunBytes {
-		if err := w.Flush(); err != nil {
-			return err
-		}
-	}
-	old := w.staged.Len
 	w.staged.Append(b)
+	return w.place(b.Len, assign)
+}
+
+// WriteRows is Write for the listed rows alone.
+func (w *Writer) WriteRows(b *batch.Batch, rows []int32, assign func(parts []int32)) error {
+	w.staged.AppendRows(b, rows)
+	return w.place(len(rows), assign)
+}
+
+func (w *Writer) place(added int, assign func(parts []int32)) error {
 	if w.store.parts > 1 {
 		w.parts = mem.Resize(w.mem, w.parts, w.staged.Len)
-		assign(w.parts[old:])
+		assign(w.parts[w.staged.Len-added:])
+	}
+	if w.staged.Len+batch.Rows > w.runRows || w.staged.Size(0, w.staged.Len) > maxRunBytes {
+		return w.Flush()
 	}
 	return nil
 }

@@ -35,7 +35,7 @@ type Native struct {
 func (s Script) Write(d Dialect) (string, error) {
 	w := &writer{
 		Script: s, Dialect: d, settings: d.baseSettings(s), tables: map[string]declaration{}, named: map[plan.Node]string{},
-		uses: map[plan.Node]int{}, stepNames: map[string]int{},
+		uses: map[plan.Node]int{}, stepNames: map[string]bool{},
 	}
 	if s.Native != nil {
 		w.Root = s.Native.Root
@@ -102,7 +102,7 @@ type writer struct {
 	macros   []macro
 
 	steps     []string // of the WITH clause
-	stepNames map[string]int
+	stepNames map[string]bool
 	named     map[plan.Node]string
 	uses      map[plan.Node]int
 	aliases   int

@@ -85,13 +85,15 @@ func (w *writer) step(q *query) *query {
 	if q.bare {
 		return reading(q.from, q.fields)
 	}
-	name := strings.Trim(alias(q.name), "`")
-	if w.stepNames[name]++; w.stepNames[name] > 1 {
-		name = fmt.Sprintf("%s_%d", name, w.stepNames[name])
+	base := strings.Trim(alias(q.name), "`")
+	name := base
+	for n := 2; w.stepNames[strings.ToLower(name)]; n++ {
+		name = fmt.Sprintf("%s_%d", base, n)
 	}
+	w.stepNames[strings.ToLower(name)] = true
 	w.steps = append(w.steps, quoteName(name)+" AS (\n  "+strings.ReplaceAll(q.String(), "\n", "\n  ")+"\n)")
 	next := reading(quoteName(name), q.fields)
-	next.name = name
+	next.name = base
 	return next
 }
 

@@ -1,0 +1,143 @@
+package parquetio
+
+import (
+	"cmp"
+	"encoding/binary"
+
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+	"github.com/klauspost/compress/s2"
+	"github.com/parquet-go/parquet-go/encoding/rle"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/keys"
+	"github.com/skewscope/skewscope/internal/mem"
+)
+
+// A page ends at whichever comes first. It is then compressed while it is still in the cache.
+const (
+	pageRows  = 32 << 10
+	pageBytes = 512 << 10
+)
+
+// A columnWriter holds one chunk's compressed pages, since its dictionary has to go before them.
+type columnWriter struct {
+	mem        *mem.Arena
+	dictionary *keys.Table // nil for a plain column
+
+	// The page in hand. Its values are dense.
+	valid         []uint8
+	values        []byte
+	ids, present  []int32
+	dense, flat   batch.Vector
+	body, encoded []byte
+
+	compressed  []byte
+	pages       []page
+	nulls       int64
+	least, most batch.Value
+}
+
+type page struct{ rows, size, end int }
+
+func newColumnWriter(t batch.Type, dictionary bool, a *mem.Arena) *columnWriter {
+	own := batch.Vector{Type: t, Mem: a}
+	c := &columnWriter{mem: a, dense: own, flat: own, least: batch.NullOf(t), most: batch.NullOf(t)}
+	if dictionary && t.Kind != batch.Bool {
+		c.dictionary = keys.NewTable([]batch.Type{t}, a)
+	}
+	return c
+}
+
+func (c *columnWriter) add(v *batch.Vector) error {
+	old := len(c.valid)
+	c.valid = mem.Extend(c.mem, c.valid, old+v.Len(), 1)
+	if v = v.Flat(&c.flat); v.HasNulls() {
+		copy(c.valid[old:], v.Valid)
+		c.present = mem.Resize(c.mem, c.present[:0], v.Len())
+		n := 0
+		for i, valid := range v.Valid {
+			c.present[n] = int32(i)
+			n += int(valid)
+		}
+		c.nulls += int64(v.Len() - n)
+		c.dense.Take(v, c.present[:n])
+		v, c.dense.Valid = &c.dense, c.dense.Valid[:0]
+	}
+	if c.dictionary != nil {
+		c.ids = append(c.ids, c.dictionary.Insert(batch.Of(v))...)
+	} else {
+		c.values = appendPlain(c.values, v)
+		c.cover(v)
+	}
+	if len(c.valid) < pageRows && len(c.values) < pageBytes {
+		return nil
+	}
+	return c.endPage()
+}
+
+func (c *columnWriter) cover(v *batch.Vector) {
+	least, most := v.Extremes()
+	c.least, c.most = batch.Cover(c.least, c.most, least, most)
+}
+
+func (c *columnWriter) endPage() error {
+	if len(c.valid) == 0 {
+		return nil
+	}
+	levels, levelsErr := (&rle.Encoding{BitWidth: 1}).EncodeLevels(c.encoded, c.valid)
+	c.body = append(binary.LittleEndian.AppendUint32(c.body[:0], uint32(len(levels))), levels...)
+	var err error
+	switch c.encoded = levels; {
+	case c.dictionary != nil:
+		c.values, err = new(rle.DictionaryEncoding).EncodeInt32(c.values, c.ids)
+	case c.dense.Type.Kind == batch.Bool:
+		c.values = packBits(c.values)
+	}
+	c.body = append(c.body, c.values...)
+	start := len(c.compressed)
+	c.compressed = mem.Resize(c.mem, c.compressed, start+s2.MaxEncodedLen(len(c.body)))
+	c.compressed = c.compressed[:start+len(s2.EncodeSnappy(c.compressed[start:], c.body))]
+	c.pages = append(c.pages, page{len(c.valid), len(c.body), len(c.compressed)})
+	c.valid, c.values, c.ids = c.valid[:0], c.values[:0], c.ids[:0]
+	return cmp.Or(levelsErr, err)
+}
+
+func (c *columnWriter) endChunk(out *counter, chunk *metadata.ColumnChunkMetaDataBuilder) error {
+	pages, err := file.NewPageWriter(out, compress.Codecs.Snappy, compress.DefaultCompressionLevel, chunk, 0, 0, memory.DefaultAllocator, false, nil, nil)
+	if err := cmp.Or(err, c.endPage()); err != nil {
+		return err
+	}
+	encoding, start := parquet.Encodings.Plain, 0
+	if c.dictionary != nil {
+		entries := c.dictionary.Keys.Cols[0]
+		c.cover(entries)
+		encoding, c.body = parquet.Encodings.RLEDict, appendPlain(c.body[:0], entries)
+		_, err = pages.WriteDictionaryPage(file.NewDictionaryPage(memory.NewBufferBytes(c.body), int32(entries.Len()), parquet.Encodings.Plain))
+		c.dictionary.Reset(entries.Len())
+	}
+	for _, p := range c.pages {
+		_, pageErr := pages.WriteDataPage(file.NewDataPageV1(memory.NewBufferBytes(c.compressed[start:p.end]), int32(p.rows),
+			encoding, parquet.Encodings.RLE, parquet.Encodings.RLE, int32(p.size)))
+		start, err = p.end, cmp.Or(err, pageErr)
+	}
+	chunk.SetStats(c.statistics())
+	c.compressed, c.pages, c.nulls, c.least.Null, c.most.Null = c.compressed[:0], c.pages[:0], 0, true, true
+	return cmp.Or(err, pages.Close(c.dictionary != nil, false))
+}
+
+// statistics gives no bounds for floats and INT96, which readers order differently, or for long strings.
+func (c *columnWriter) statistics() (stats metadata.EncodedStatistics) {
+	const longest = 256
+	stats.SetNullCount(c.nulls)
+	t := c.dense.Type
+	if c.least.Null || t.Float() || t.Kind == batch.Timestamp || max(len(c.least.Bytes), len(c.most.Bytes)) > longest {
+		return stats
+	}
+	plain := func(x batch.Value) []byte { return appendPlain(nil, x.Vector())[4*batch.Bit(t.Kind >= batch.String):] }
+	stats.SetMin(plain(c.least)).SetMax(plain(c.most))
+	return stats
+}
