@@ -49,7 +49,7 @@ var meanings = map[string]string{
 	"sampling":      "FROM events LIMIT 150",
 }
 
-func TestBuiltinsMatchDuckDB(t *testing.T) {
+func TestEnginesAgreeOnWhatBuiltinsMean(t *testing.T) {
 	for _, name := range scenarios.Builtin() {
 		p, views := smallBuiltin(t, name, t.TempDir()), ""
 		for table, src := range p.Sources {

@@ -175,7 +175,7 @@ func runScripts(t *testing.T, d sql.Dialect, scripts []string) [][]string {
 	return outputs
 }
 
-func TestScriptsGiveTheExecutorsRows(t *testing.T) {
+func TestEnginesGiveTheExecutorsRows(t *testing.T) {
 	typesDir := t.TempDir()
 	trials := append(allTrials(t), typesTrial(t, typesDir))
 	for _, d := range sql.Dialects {

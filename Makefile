@@ -1,0 +1,22 @@
+SHELL := bash
+.SHELLFLAGS := -eo pipefail -c
+ENGINES := engines=$$(scripts/engines) && eval "$$engines" &&
+
+.PHONY: build test test-engines lint bench
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/skewscope ./cmd/skewscope
+
+test:
+	go test ./...
+
+# These two install Spark, Hive, DuckDB and Polars on first use; see scripts/engines.
+test-engines:
+	$(ENGINES) go test -tags engines -timeout 20m -count 1 -run '^TestEngines' ./...
+
+bench: build
+	$(ENGINES) go run ./bench $(BENCH)
+
+lint:
+	go vet -tags engines,corpus ./...
+	golangci-lint run
