@@ -171,7 +171,7 @@ func (c *columnReader) readPage(h *pageHeader) error {
 	if err != nil {
 		return err
 	}
-	if n == 0 || enc != format.RLEDictionary && enc != format.PlainDictionary {
+	if n == 0 || enc != format.RLEDictionary && enc != format.PlainDictionary { //nolint:staticcheck // Spark and DuckDB still write it.
 		c.values, err = c.decode(enc, data, n)
 		return err
 	}

@@ -27,6 +27,11 @@ type Leaf struct {
 	factor   int64 // turns the stored unit of time into the type's
 }
 
+// IntegerCoded reports whether a timestamp or a decimal is stored as an integer, as newer writers do.
+func (l *Leaf) IntegerCoded() bool {
+	return (l.Type.Instant() || l.Type.Kind == batch.Decimal) && (l.physical == format.Int32 || l.physical == format.Int64)
+}
+
 const maxDepth = 100
 
 func leavesOf(schema []format.SchemaElement) ([]Leaf, error) {

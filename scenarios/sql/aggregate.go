@@ -65,6 +65,12 @@ func (w *writer) aggregate(n *plan.Aggregate) *query {
 	q := w.open(w.query(input), input.Fields()...)
 	keys, sets := n.Keys, ""
 	if copies, ok := input.(*plan.Expand); ok {
+		// Hive refuses to aggregate a column that is also a key, so the copy of one gets a step and a name of its own.
+		if slices.ContainsFunc(calls, func(c plan.Call) bool {
+			return slices.ContainsFunc(copies.Keys, func(key batch.Field) bool { return q.values[key] == q.values[c.Arg] })
+		}) {
+			q = w.step(q)
+		}
 		keys, sets = copies.Keys, groupingSets(q, copies)
 	}
 	before := reading("", nil)

@@ -93,19 +93,10 @@ func (w *writer) scan(n *plan.Scan) *query {
 	src := w.Tables[n.Table]
 	q := reading(w.tables[n.Table].name, n.Columns)
 	q.name = n.Table + "_rows"
-	stored := func(f batch.Field) string {
-		var parts []string
-		for _, name := range src.Columns[src.Positions([]batch.Field{f})[0]].Path {
-			parts = append(parts, quoteName(name))
-		}
-		return strings.Join(parts, ".")
-	}
+	stored := func(f batch.Field) string { return w.stored(src, src.Positions([]batch.Field{f})[0]) }
 	for _, f := range n.Columns {
 		if value := stored(f); value != q.values[f] {
-			q.set(f, value, false)
-		}
-		if f.Type.Kind == batch.TimestampNS {
-			w.remark("Column " + f.Name + " holds nanoseconds, which neither engine reads: rewrite it in microseconds first.")
+			q.set(f, value, strings.HasSuffix(value, ")"))
 		}
 	}
 	if src.Where != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/parquetio"
 	"github.com/skewscope/skewscope/internal/source"
 	"github.com/skewscope/skewscope/internal/table"
 )
@@ -52,7 +53,11 @@ func location(path string) (string, error) {
 	return "file:///" + strings.TrimPrefix(filepath.ToSlash(abs), "/"), err
 }
 
-var globCharacter = regexp.MustCompile(`[*?\[\]{}\\]`)
+var (
+	globCharacter = regexp.MustCompile(`[*?\[\]{}\\]`)
+	notInURI      = regexp.MustCompile(`[\s"<>\\^{|}\[\]\x60]|%[^0-9A-Fa-f]`)
+	notInLoad     = regexp.MustCompile(`[^\pL\pN/:._=() +,-]|-\B`) // LOAD reads no escapes, but takes a wildcard.
+)
 
 func (d Dialect) declare(name string, src *source.Source) (declaration, error) {
 	if d == Hive {
@@ -75,8 +80,8 @@ func (d Dialect) declare(name string, src *source.Source) (declaration, error) {
 		view, d.columns(src, func(table.Column) bool { return true }), options)}, cmp.Or(err, rootErr)
 }
 
-// hiveTable declares an external table. A plain folder or file makes a temporary one. Hive 2 cannot partition those,
-// so any other layout gets a lasting entry in the catalog, named by its contents.
+// hiveTable declares an external table. A plain folder makes a temporary one. Hive 2 cannot partition those or point
+// them at a file, so any other layout gets a lasting entry in the catalog, named by its contents.
 func hiveTable(name string, src *source.Source) (declaration, error) {
 	columns := Hive.columns(src, func(c table.Column) bool { return !c.Partition })
 	partitions := slices.DeleteFunc(slices.Clone(src.Columns), func(c table.Column) bool { return !c.Partition })
@@ -86,13 +91,14 @@ func hiveTable(name string, src *source.Source) (declaration, error) {
 	}
 	whole := src.Locate("") == filepath.Clean(src.Path) // It is a folder.
 	nested := slices.ContainsFunc(src.Files, func(f *table.File) bool { return strings.Contains(f.Name, "/") })
-	if len(partitions) == 0 && (whole && !nested || len(src.Files) == 1) {
+	if len(partitions) == 0 && (whole && !nested || len(src.Files) == 1 && notInURI.MatchString(root+src.Files[0].Name)) {
 		view := alias(fmt.Sprintf("skewscope_%s_%06x", name, xxh3.HashString(columns+root+src.Files[0].Name)>>40))
-		statements := fmt.Sprintf("CREATE TEMPORARY EXTERNAL TABLE IF NOT EXISTS %s (%s)\nSTORED AS PARQUET LOCATION %s;\n", view, columns, quoteString(root))
-		if !whole || nested {
-			statements += fmt.Sprintf("ALTER TABLE %s SET LOCATION %s;\n", view, quoteString(root+"/"+src.Files[0].Name))
+		if whole && !nested {
+			return declaration{view, fmt.Sprintf("CREATE TEMPORARY EXTERNAL TABLE IF NOT EXISTS %s (%s)\nSTORED AS PARQUET LOCATION %s;\n", view, columns, quoteString(root))}, nil
 		}
-		return declaration{view, statements}, nil
+		return declaration{view, comment("Hive cannot point a table at a file with this path, so it is copied. Keep LOCAL: without it the file is moved.") +
+			fmt.Sprintf("CREATE TEMPORARY TABLE IF NOT EXISTS %[1]s (%[2]s)\nSTORED AS PARQUET;\nLOAD DATA LOCAL INPATH '%[3]s' OVERWRITE INTO TABLE %[1]s;\n",
+				view, columns, notInLoad.ReplaceAllString(root+"/"+src.Files[0].Name, "?"))}, nil
 	}
 	parts := hivePartitions(src, partitions, root, whole)
 	keys := Hive.columnList(partitions, 0)
@@ -102,11 +108,19 @@ func hiveTable(name string, src *source.Source) (declaration, error) {
 	definition := fmt.Sprintf("(%s)\nPARTITIONED BY (%s)\nSTORED AS PARQUET LOCATION %s", columns, strings.Join(keys, ", "), quoteString(root))
 	view := alias(fmt.Sprintf("skewscope_%s_%012x", name, xxh3.HashString(definition+fmt.Sprint(parts))>>16))
 	statements := fmt.Sprintf("CREATE EXTERNAL TABLE IF NOT EXISTS %s %s;\n", view, definition)
+	var changes string
 	if len(parts.adds) > 0 {
-		statements += fmt.Sprintf("ALTER TABLE %s ADD IF NOT EXISTS\n  %s;\n", view, strings.Join(parts.adds, "\n  "))
+		changes = fmt.Sprintf("ALTER TABLE %s ADD IF NOT EXISTS\n  %s;\n", view, strings.Join(parts.adds, "\n  "))
 	}
 	for _, move := range parts.moves {
-		statements += fmt.Sprintf("ALTER TABLE %s %s;\n", view, move)
+		changes += fmt.Sprintf("ALTER TABLE %s %s;\n", view, move)
+	}
+	if slices.ContainsFunc(src.Files, func(f *table.File) bool { return f.Values.HasNull() }) {
+		const setting = "SET hive.exec.default.partition.name="
+		changes = comment("Hive refuses to add the NULL partition under its usual name.") + setting + "skewscope_unused;\n" + changes + setting + table.NullPartition + ";\n"
+	}
+	if statements += changes; parts.numbered && slices.ContainsFunc(src.Files, func(f *table.File) bool { return notInURI.MatchString(root + f.Name) }) {
+		statements = comment("Hive cannot point a partition at a file whose path has a space or a bracket. Give skewscope the whole folder and a filter instead.") + statements
 	}
 	return declaration{view, statements}, nil
 }
@@ -119,9 +133,7 @@ type partitionList struct {
 // hivePartitions makes a partition of each folder or, for a glob, of each file. A partition has to be added at a
 // folder, and can then be pointed at a file.
 func hivePartitions(src *source.Source, columns []table.Column, root string, folders bool) (list partitionList) {
-	list.numbered = !folders || slices.ContainsFunc(src.Files, func(f *table.File) bool {
-		return path.Dir(f.Name) != f.Partition || slices.ContainsFunc(f.Values, func(x batch.Value) bool { return x.Null })
-	})
+	list.numbered = !folders || slices.ContainsFunc(src.Files, func(f *table.File) bool { return path.Dir(f.Name) != f.Partition })
 	seen := map[string]bool{}
 	for _, f := range src.Files {
 		folder := path.Dir(f.Name)
@@ -146,4 +158,26 @@ func hivePartitions(src *source.Source, columns []table.Column, root string, fol
 		}
 	}
 	return list
+}
+
+// stored is how a query reads a table's column. It also notes what an engine cannot read.
+func (w *writer) stored(src *source.Source, column int) string {
+	c, parts := src.Columns[column], []string(nil)
+	for _, name := range c.Path {
+		parts = append(parts, quoteName(name))
+	}
+	value := strings.Join(parts, ".")
+	switch fromEnd := len(src.Columns) - column; {
+	case c.Type.Kind == batch.TimestampNS:
+		w.remark("Column " + c.Name + " holds nanoseconds, which neither engine reads: rewrite it in microseconds first.")
+	case c.Partition:
+		if w.Dialect == Hive && c.Type.Text() && slices.ContainsFunc(src.Files, func(f *table.File) bool { return f.Values[len(f.Values)-fromEnd].Null }) {
+			return fmt.Sprintf("nullif(%s, %s)", value, quoteString(table.NullPartition))
+		}
+	case strings.ContainsAny(c.Name, " ,;{}()="):
+		w.lacks(Hive, "Hive 2 cannot read a Parquet column with a name like "+c.Name+": rename it first.")
+	case len(src.Files) > 0 && slices.ContainsFunc(src.Files[0].Leaves, func(l parquetio.Leaf) bool { return l.Name == c.Name && l.IntegerCoded() }):
+		w.lacks(Hive, "Column "+c.Name+" is a "+c.Type.String()+" stored as an integer, which Hive 2 cannot read.")
+	}
+	return value
 }
