@@ -33,7 +33,7 @@ func (a *Analyzer) job() *job {
 	// The rest of the limit is for hash tables and page buffers.
 	j := &job{space: shuffle.NewSpace(&a.pool, cmp.Or(a.Memory, mem.DefaultLimit())*2/3)}
 	for range parallel.Workers(a.Workers) {
-		j.arenas = append(j.arenas, a.pool.Arena(0))
+		j.arenas = append(j.arenas, a.pool.Arena(nil))
 	}
 	return j
 }

@@ -120,7 +120,7 @@ func (g *generator) write(ctx context.Context, out *outdir.Dir) ([]Written, erro
 		for i := range int64(m.files) {
 			if turn++; (turn-1)%g.Shards == g.Shard-1 {
 				job := &fileJob{
-					model: m, out: out, mem: pool.Arena(0), folder: folder, name: fmt.Sprintf("part-%05d.parquet", i), metadata: g.metadata,
+					model: m, out: out, mem: pool.Arena(nil), folder: folder, name: fmt.Sprintf("part-%05d.parquet", i), metadata: g.metadata,
 					lo: m.rows * i / int64(m.files), hi: m.rows * (i + 1) / int64(m.files),
 				}
 				jobs, total = append(jobs, job), total+job.hi-job.lo

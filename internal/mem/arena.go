@@ -2,6 +2,7 @@ package mem
 
 import (
 	"errors"
+	"sync"
 	"unsafe"
 )
 
@@ -12,14 +13,34 @@ var ErrLimit = errors.New("out of memory")
 // An Arena owns the buffers of one task. It is not safe for concurrent use.
 // A nil Arena allocates from the Go heap and counts nothing.
 type Arena struct {
-	pool              *Pool
-	blocks            map[unsafe.Pointer][]byte
-	used, peak, limit int64
+	pool       *Pool
+	blocks     map[unsafe.Pointer][]byte
+	used, peak int64
+	budget     *Budget
+	exceeding  bool
 }
 
-// Arena starts an arena that holds at most limit bytes, or any amount if limit is 0.
-func (p *Pool) Arena(limit int64) *Arena {
-	return &Arena{pool: p, blocks: map[unsafe.Pointer][]byte{}, limit: limit}
+// A Budget bounds arenas that run side by side. Each may hold Share, and one at a time may go on to Limit while any
+// other that needs to waits. So whether a task fits does not depend on how many run beside it.
+type Budget struct {
+	Share, Limit int64
+	turn         sync.Mutex
+}
+
+// Arena starts an arena within a budget, or with no limit if that is nil.
+func (p *Pool) Arena(budget *Budget) *Arena {
+	return &Arena{pool: p, blocks: map[unsafe.Pointer][]byte{}, budget: budget}
+}
+
+func (a *Arena) admit(size int) {
+	switch total := a.used + int64(size); {
+	case a.budget == nil:
+	case total > a.budget.Limit:
+		panic(ErrLimit)
+	case total > a.budget.Share && !a.exceeding:
+		a.budget.turn.Lock()
+		a.exceeding = true
+	}
 }
 
 // Used is the number of bytes held now.
@@ -34,7 +55,10 @@ func (a *Arena) Release() {
 		a.pool.put(block)
 	}
 	clear(a.blocks)
-	a.used = 0
+	if a.used = 0; a.exceeding {
+		a.exceeding = false
+		a.budget.turn.Unlock()
+	}
 }
 
 // Make returns n elements with undefined contents. T must hold no pointers.
@@ -44,9 +68,7 @@ func Make[T comparable](a *Arena, n int) []T {
 	}
 	width := int(unsafe.Sizeof(*new(T)))
 	size := blockSize(n * width)
-	if a.limit > 0 && a.used+int64(size) > a.limit {
-		panic(ErrLimit)
-	}
+	a.admit(size)
 	block := a.pool.get(size)
 	base := unsafe.Pointer(unsafe.SliceData(block))
 	a.blocks[base] = block

@@ -45,7 +45,7 @@ func (w *Writer) place(added int, assign func(parts []int32)) error {
 		w.parts = mem.Resize(w.mem, w.parts, w.staged.Len)
 		assign(w.parts[w.staged.Len-added:])
 	}
-	if w.staged.Len+batch.Rows > w.runRows || w.staged.Size(0, w.staged.Len) > maxRunBytes {
+	if w.staged.Len+batch.Rows > w.runRows || w.staged.Size(0, w.staged.Len) > min(maxRunBytes, w.store.space.limit/16) {
 		return w.Flush()
 	}
 	return nil
@@ -59,7 +59,7 @@ func (w *Writer) Flush() error {
 	defer w.staged.Reset()
 	r, space := run{bounds: w.sort()}, w.store.space
 	if space.held.Load()+w.staged.Size(0, w.staged.Len) <= space.limit {
-		r.mem = space.pool.Arena(0)
+		r.mem = space.pool.Arena(nil)
 		r.rows = batch.New(w.store.types, r.mem)
 	} else {
 		r.rows = w.sorted

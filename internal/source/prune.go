@@ -54,7 +54,7 @@ func ruledOut(t target.Target, tests []expr.Expr, columns []batch.Field, values 
 func (s *Source) Narrow(ctx context.Context, cond expr.Expr) (*Source, error) {
 	narrowed := *s
 	narrowed.Where, narrowed.Pieces = expr.And(s.Where, cond), nil
-	a := new(mem.Pool).Arena(0)
+	a := new(mem.Pool).Arena(nil)
 	columns := s.Positions(expr.Columns(cond))
 	scanner := s.Table.Scanner(columns, a)
 	stored := slices.ContainsFunc(columns, func(c int) bool { return !s.Columns[c].Partition })

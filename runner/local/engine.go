@@ -21,7 +21,8 @@ import (
 // An Engine keeps its buffers from one run to the next. The zero value uses every core and half the memory.
 type Engine struct {
 	Workers int
-	// Memory is shared out: half holds shuffled rows, which spill past it, and the running tasks divide the rest.
+	// Memory is shared out. Three eighths hold shuffled rows, which spill past that, and as much is the most that one
+	// task may hold. The other running tasks divide the last quarter.
 	Memory int64
 
 	pool mem.Pool
@@ -32,8 +33,8 @@ func (e *Engine) Run(ctx context.Context, job runner.Job) (_ *runner.Execution, 
 	start := time.Now()
 	memory, workers := cmp.Or(e.Memory, mem.DefaultLimit()), parallel.Workers(e.Workers)
 	x := &execution{
-		Job: job, pool: &e.pool, space: shuffle.NewSpace(&e.pool, memory/2),
-		workers: workers, taskMemory: memory / 2 / int64(workers),
+		Job: job, pool: &e.pool, space: shuffle.NewSpace(&e.pool, memory/8*3),
+		workers: workers, budget: &mem.Budget{Share: memory / 4 / int64(workers), Limit: memory / 8 * 3},
 	}
 	defer func() { err = errors.Join(err, x.close()) }()
 	answer := &answer{output: job.Output}
@@ -55,10 +56,10 @@ func (e *Engine) Run(ctx context.Context, job runner.Job) (_ *runner.Execution, 
 // An execution is one run of a plan.
 type execution struct {
 	runner.Job
-	pool       *mem.Pool
-	space      *shuffle.Space
-	workers    int
-	taskMemory int64
+	pool    *mem.Pool
+	space   *shuffle.Space
+	workers int
+	budget  *mem.Budget
 
 	stages    []*stage // in an order that runs each after its inputs
 	exchanges []*exchange
@@ -109,7 +110,7 @@ func (x *execution) run(ctx context.Context, s *stage) (runner.Stage, error) {
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 		t, start := &tasks[i], threadTime()
-		t.ctx, t.mem, t.target = ctx, x.pool.Arena(x.taskMemory), x.Target
+		t.ctx, t.mem, t.target = ctx, x.pool.Arena(x.budget), x.Target
 		defer t.mem.Release()
 		err := s.runTask(t, first+i)
 		t.Seconds, t.PeakBytes = (threadTime() - start).Seconds(), t.mem.Peak()
