@@ -22,6 +22,10 @@ linters:
   settings:
     gocognit:
       min-complexity: 30
+    revive:
+      enable-default-rules: true
+      rules:
+        - {name: empty-block, disabled: true} # A search loop needs no body.
     testifylint:
       disable: [float-compare] # Many figures must be exactly equal.
   exclusions:

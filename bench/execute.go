@@ -51,7 +51,7 @@ var queries = []struct{ name, yaml, sql string }{
 		"sets", "from: fact, group_by: [KEY, g], grouping_sets: [[KEY], [g]], aggregates: [sum(v)]",
 		"SELECT KEY, g, sum(v) x FROM fact GROUP BY GROUPING SETS ((KEY), (g))",
 	},
-	{"sample", "from: fact, select: [KEY, v], sample: {size: 1%}", "SELECT KEY, v FROM fact TABLESAMPLE (1 PERCENT)"},
+	{"sample", "from: fact, select: [KEY, v], sample: {size: 1%}", "SELECT KEY, v FROM fact WHERE random() < 0.01"},
 }
 
 var queryKeys = [][2]string{{"integer", "k"}, {"string", "s"}, {"pair", "a, b"}}
@@ -137,7 +137,7 @@ func fastest(tables map[string]string, query string) (name string, best timer) {
 			x := must(engine.Run(context.Background(), runner.Job{Plan: arm.Plan, Tables: p.Sources, Target: p.Target, Reducers: p.Reducers, Mappers: p.Mappers}))
 			return x.WallSeconds, strconv.FormatInt(x.Rows, 10)
 		}
-		if arm.SameAs != "" {
+		if arm.SameAs != "" || arm.Name == "block" { // Whole row groups are not a sample of rows.
 			continue
 		}
 		seconds, _ := run()

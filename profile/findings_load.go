@@ -64,7 +64,7 @@ func (f *finder) findInLoad(s shuffled) {
 	if len(hot) > 0 {
 		var others string
 		if len(hot) > 1 {
-			others = fmt.Sprintf("%s also more than an even share.", have(len(hot)-1, "other key"))
+			others = fmt.Sprintf("In all, %s have more than an even share.", text.Plural(len(hot), "key"))
 		}
 		f.add(HotKey, s.severity(hot[0]), s.next, evidence(hot[:min(len(hot), 10)]...),
 			fmt.Sprintf("%s = %s puts %s.", name, hot[0].Label, weigh(hot[0])), others, s.engine)
@@ -73,13 +73,6 @@ func (f *finder) findInLoad(s shuffled) {
 		f.add(NullKey, s.severity(pile), s.next, evidence(pile), fmt.Sprintf("NULL in %s puts %s.", name, weigh(pile)), s.nulls)
 	}
 	f.findUnevenSpread(s, name)
-}
-
-func have(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun + " has"
-	}
-	return text.Plural(n, noun) + " have"
 }
 
 // standsOut reports whether a key has at least twice the rows of the average other key, beyond what chance gives.

@@ -38,7 +38,7 @@ func Pairs(t target.Target, sides [2]*source.Source, on [][2]string) ([]Pair, er
 // Mismatched reports whether the columns hold different types of value. Text is text however it is declared.
 func (p Pair) Mismatched() bool {
 	left, right := p.Fields[0].Type, p.Fields[1].Type
-	return left != right && !(left.Text() && right.Text()) && left.Kind != batch.Null && right.Kind != batch.Null
+	return left != right && (!left.Text() || !right.Text()) && left.Kind != batch.Null && right.Kind != batch.Null
 }
 
 // otherWay is the type to compare in if the cast went the opposite way: text rather than a number,

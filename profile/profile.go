@@ -130,7 +130,7 @@ func (r *request) run(ctx context.Context) (p *Profile, err error) {
 			}
 		}
 	}
-	passes := append(others, r.keys...)
+	passes := slices.Concat(others, r.keys)
 	r.trackProgress(len(passes))
 	for i, fields := range passes {
 		if err := r.addKey(ctx, p, fields, i < len(others)); err != nil {

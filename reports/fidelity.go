@@ -2,6 +2,7 @@ package reports
 
 import (
 	"math"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -13,7 +14,7 @@ import (
 func Fidelity(measures []synth.Measure) string {
 	g := Grid{Header: []string{"", "source", "twin"}, Numbers: []int{1, 2}}
 	for _, m := range measures {
-		format := func(f float64) string { return humanize.CommafWithDigits(math.Round(100*f)/100, 2) }
+		format := func(f float64) string { return strings.TrimSuffix(humanize.FormatFloat("#,###.##", f), ".00") }
 		if m.Share {
 			format = func(f float64) string { return text.Percent(math.Round(1e9*f) / 1e9) }
 		}

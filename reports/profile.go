@@ -3,6 +3,7 @@ package reports
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/skewscope/skewscope/internal/target"
@@ -213,8 +214,15 @@ func Summary(p *profile.Profile) string {
 		}
 	}
 	out += "\n"
+	said := map[string]bool{}
 	for i, f := range p.Findings {
-		out += Paragraph("", fmt.Sprintf("[%s] %s: %s", f.Severity, f.Kind, f.Message))
+		// Findings stand alone, so several may end alike. On one screen, once is enough.
+		sentences := strings.SplitAfter(f.Message+" ", ". ")
+		rest := slices.DeleteFunc(sentences[1:], func(s string) bool { return said[s] })
+		for _, s := range rest {
+			said[s] = true
+		}
+		out += Paragraph("", fmt.Sprintf("[%s] %s: %s", f.Severity, f.Kind, strings.TrimSpace(sentences[0]+strings.Join(rest, ""))))
 		if f.Next != "" && (i+1 == len(p.Findings) || p.Findings[i+1].Next != f.Next) {
 			out += "  next: " + text.Safe(f.Next) + "\n"
 		}

@@ -69,7 +69,7 @@ func remark(s *runner.Scenario, st *runner.Strategy) string {
 		{st.Answer.Biased, "biased"},
 		{st.SameAs != "", "same plan as " + st.SameAs},
 		{st.Unavailable != "" && st != s.Strategies[0] && st.SameAs == "", "not on " + s.Target.Engine()},
-		{st.SpeedupInterval != nil && !st.Significant, "not significant"},
+		{st.SpeedupInterval != nil && !st.Significant && st.SameAs == "", "not significant"},
 	} {
 		if r.applies {
 			remarks = append(remarks, r.text)

@@ -2,8 +2,9 @@ package runner
 
 import (
 	"cmp"
-	"container/heap"
 	"slices"
+
+	"github.com/skewscope/skewscope/internal/sorting"
 )
 
 // Schedule models a cluster: it gives each task a Slot and a Start, and returns when the last one ends.
@@ -13,7 +14,7 @@ func Schedule(stages []Stage, slots int) (end float64) {
 	for _, s := range stages {
 		tasks += len(s.Tasks)
 	}
-	free := make(slotHeap, min(slots, tasks))
+	free := make([]slot, min(slots, tasks))
 	for i := range free {
 		free[i].id = i
 	}
@@ -26,7 +27,7 @@ func Schedule(stages []Stage, slots int) (end float64) {
 			t.Slot, t.Start = free[0].id, max(free[0].at, ready)
 			free[0].at = t.Start + t.Seconds
 			done[next] = max(done[next], free[0].at)
-			heap.Fix(&free, 0)
+			sorting.Sink(free, sooner)
 		}
 		end = max(end, done[next])
 	}
@@ -56,13 +57,4 @@ type slot struct {
 	id int
 }
 
-// slotHeap only ever has its top changed, so it never pushes or pops.
-type slotHeap []slot
-
-func (h slotHeap) Len() int { return len(h) }
-func (h slotHeap) Less(i, j int) bool {
-	return cmp.Or(cmp.Compare(h[i].at, h[j].at), h[i].id-h[j].id) < 0
-}
-func (h slotHeap) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
-func (h slotHeap) Push(any)      { panic("unused") }
-func (h slotHeap) Pop() any      { panic("unused") }
+func sooner(a, b slot) int { return cmp.Or(cmp.Compare(a.at, b.at), a.id-b.id) }

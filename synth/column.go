@@ -109,7 +109,7 @@ func (c *column) check() error {
 		return errors.New("match needs a parent whose values have an end, such as a sequence")
 	case c.parent != nil && c.parent.rows == 0 && c.rows > 0:
 		return fmt.Errorf("references %s, which has no rows", c.References)
-	case c.parent != nil && c.typ != c.parent.typ && !(isID(c.typ) && isID(c.parent.typ)):
+	case c.parent != nil && c.typ != c.parent.typ && (!isID(c.typ) || !isID(c.parent.typ)):
 		return fmt.Errorf("a %s cannot refer to a %s", c.typ, c.parent.typ)
 	case !slices.Contains([]string{"", "shuffled", "clustered"}, c.Order):
 		return text.Unknown("order", c.Order, []string{"shuffled", "clustered"})

@@ -97,7 +97,7 @@ func typesTrial(t *testing.T, dir string) trial {
 	tr.scripts[sql.Spark] = fmt.Sprintf("SELECT * FROM parquet.`%s` WHERE %s;\n", path, strings.Join(sameTypes, " AND "))
 	tr.check(t, "duckdb", duckdb(t, fmt.Sprintf("FROM '%s/*.parquet'", path)))
 	assert.Equal(t,
-		[]string{"TINYINT", "SMALLINT", "INTEGER", "BIGINT", "DOUBLE", "DECIMAL(7,2)", "DECIMAL(18,4)", "DECIMAL(30,3)", "VARCHAR", "DATE", "TIMESTAMP WITH TIME ZONE", "BOOLEAN"},
+		[]string{"TINYINT", "SMALLINT", "INTEGER", "BIGINT", "DOUBLE", "DECIMAL(7,2)", "DECIMAL(18,4)", "DECIMAL(30,3)", "VARCHAR", "DATE", "TIMESTAMP", "BOOLEAN"},
 		duckdb(t, fmt.Sprintf("SELECT column_type FROM (DESCRIBE FROM '%s/*.parquet')", path)))
 	return tr
 }

@@ -102,7 +102,7 @@ func smallBuiltin(t *testing.T, name, dir string) *scenarios.Prepared {
 
 // awkwardCases use the layouts and names that a table declaration or its quoting could get wrong.
 func awkwardCases(t *testing.T, dir string) map[string]string {
-	table := testkit.New(t, "user string, order int, Two Words bigint", 90, func(i int) []string {
+	table := testkit.New(t, "user string, order int, Group bigint", 90, func(i int) []string {
 		return []string{keyValue("string", []int{1, 1, 1, 1, 0, i}[i%6]), strconv.Itoa(i), strconv.Itoa(i % 7)}
 	})
 	table.Save(t, dir, "it's here", "one.parquet")
@@ -110,10 +110,11 @@ func awkwardCases(t *testing.T, dir string) map[string]string {
 	for _, folder := range []string{"dt=2026-01-01/country=US", "dt=2026-01-02/country=a%2Fb", "dt=2026-01-02/country=__HIVE_DEFAULT_PARTITION__"} {
 		table.Save(t, dir, "parted", folder, "000000_0")
 	}
-	const group = "settings: {reducers: 4}\nquery: {from: order, group_by: [%s], aggregates: [count(*), sum(`Two Words`)]}\nstrategies: [%s]\ntables: {order: {path: %q}}"
+	const group = "settings: {reducers: 4}\nquery: {from: order, group_by: [%s], aggregates: [count(*), sum(`Group`)]}\nstrategies: [%s]\ntables: {order: {path: %q}}"
 	return map[string]string{
 		"file":       fmt.Sprintf(group, "user", "two-stage", "it's here/one.parquet"),
 		"glob":       fmt.Sprintf(group, "dt, user", "naive", "parted/dt=*/country=[Ua]*"),
+		"plain file": fmt.Sprintf(group, "user", "naive", "parted/dt=2026-01-01/country=US/000000_0"),
 		"partitions": fmt.Sprintf(group, "dt, country", "naive", "parted"),
 		"literals": "settings: {reducers: 4}\nstrategies: [salt, split-hot]\nquery: {from: user, join: {table: b, on: user, how: left}, where: 'user.order < 60'}\n" +
 			`tables: {user: {path: "it's here/one.parquet"}, b: {path: "it's here/one.parquet", where: "order < 12"}}`,
@@ -161,8 +162,8 @@ func runScripts(t *testing.T, d sql.Dialect, scripts []string) [][]string {
 	cmd.Stderr, cmd.Env = &log, append(os.Environ(), "LC_ALL=C.UTF-8", "TZ=UTC")
 	stdout, err := cmd.Output()
 	failures := regexp.MustCompile(`(?m)^(FAILED:|Failed with|\[[A-Z_.]+\] |Error in query).*`).FindAllString(log.String(), -1)
-	assert.NoError(t, err)
 	assert.Empty(t, failures)
+	require.NoError(t, err)
 	var outputs [][]string
 	for line := range strings.Lines(string(stdout)) {
 		if line = strings.TrimSuffix(line, "\n"); line == marker {

@@ -102,10 +102,10 @@ func (x *experiment) run(all []*scenarios.Scenario, extra reports.Files) (err er
 			return err
 		}
 	}
-	if len(x.results.Scenarios) == 0 || x.Context.Context.Err() != nil {
-		return cmp.Or(err, x.Context.Context.Err())
+	if len(x.results.Scenarios) == 0 || x.ctx().Err() != nil {
+		return cmp.Or(err, x.ctx().Err())
 	}
-	files, drawErr := reports.Report(x.Context.Context, x.results)
+	files, drawErr := reports.Report(x.ctx(), x.results)
 	if drawErr == nil {
 		drawErr = publish(x.out, "results", files)
 	}
@@ -129,12 +129,12 @@ func (x *experiment) scenario(s *scenarios.Scenario) (*runner.Scenario, error) {
 			return x.out.Create(path.Join("answers", s.Name, strategy, file))
 		}
 	}
-	prepared, err := s.Prepare(x.Context.Context, prepare)
+	prepared, err := s.Prepare(x.ctx(), prepare)
 	if err != nil {
 		return nil, err
 	}
 	runtime.GC() // The last scenario's buffers, and the profiler's, are freed before the executor takes its own.
-	result, err := runner.Run(x.Context.Context, &local.Engine{Workers: prepare.Workers, Memory: prepare.Memory}, prepared, measure)
+	result, err := runner.Run(x.ctx(), &local.Engine{Workers: prepare.Workers, Memory: prepare.Memory}, prepared, measure)
 	return result, cmp.Or(err, prepared.Close())
 }
 

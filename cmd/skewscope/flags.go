@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"runtime/debug"
@@ -88,6 +89,8 @@ type flags struct {
 func action(run func(*flags) error) cli.ActionFunc {
 	return func(c *cli.Context) error { return run(&flags{Context: c}) }
 }
+
+func (f *flags) ctx() context.Context { return f.Context.Context }
 
 func (f *flags) fail(format string, args ...any) {
 	f.mistake = cmp.Or(f.mistake, usageError(fmt.Errorf(format, args...)))

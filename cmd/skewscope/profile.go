@@ -63,7 +63,7 @@ func runProfile(f *flags) (err error) {
 	}
 	update, finish := progress("profiling")
 	opts.Progress = update
-	p, err := profile.Table(f.Context.Context, table, opts)
+	p, err := profile.Table(f.ctx(), table, opts)
 	if finish(); err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func runProfile(f *flags) (err error) {
 	}
 	f.print(reports.Summary(p))
 	if out != nil {
-		files, err := reports.ProfileReport(f.Context.Context, p)
+		files, err := reports.ProfileReport(f.ctx(), p)
 		if err == nil {
 			files["profile.json"], err = toJSON(p)
 		}

@@ -42,7 +42,7 @@ func show(f *flags) error {
 		f.print(text.SafeLines(all[0].Source()))
 		return nil
 	}
-	prepared, err := all[0].Prepare(f.Context.Context, opts)
+	prepared, err := all[0].Prepare(f.ctx(), opts)
 	if err != nil {
 		return err
 	}

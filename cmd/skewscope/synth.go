@@ -135,7 +135,7 @@ func (f *flags) write(spec *synth.Spec, opts synth.Options) ([]synth.Written, er
 	}
 	update, finish := progress("writing")
 	opts.Progress = update
-	written, err := synth.Write(f.Context.Context, spec, f.String("out"), opts)
+	written, err := synth.Write(f.ctx(), spec, f.String("out"), opts)
 	if finish(); err != nil {
 		return nil, err
 	}

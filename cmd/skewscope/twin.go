@@ -30,7 +30,7 @@ func (f *flags) original() (p *profile.Profile, key []string, err error) {
 	update, finish := progress("profiling")
 	defer finish()
 	opts.AllColumns, opts.Progress = true, update
-	p, err = profile.Table(f.Context.Context, like, opts)
+	p, err = profile.Table(f.ctx(), like, opts)
 	return p, key, err
 }
 
@@ -54,7 +54,7 @@ func twin(f *flags, opts synth.Options, scale float64) error {
 		return err
 	}
 	if opts.Shards <= 1 {
-		if result.Fidelity, err = t.Fidelity(f.Context.Context, result.Tables, opts.Workers); err != nil {
+		if result.Fidelity, err = t.Fidelity(f.ctx(), result.Tables, opts.Workers); err != nil {
 			return err
 		}
 		f.print(reports.Fidelity(result.Fidelity))

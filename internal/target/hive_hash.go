@@ -107,9 +107,10 @@ func hiveFieldV2(v *batch.Vector, i int) uint32 {
 	}
 	// Hive passes a float's bits, as an integer, to a function that takes a float.
 	w := v.Words[i]
-	if v.Type.Kind == batch.Float32 {
+	switch v.Type.Kind {
+	case batch.Float32:
 		w = int64(math.Float32bits(float32(int32(floatBits(w)))))
-	} else if v.Type.Kind == batch.Float64 {
+	case batch.Float64:
 		w = int64(math.Float64bits(float64(w)))
 	}
 	return hiveMurmur(seed, appendBigEndian(buf[:0], w, v.Type.PlannedSize()))

@@ -3,6 +3,7 @@ package testkit
 
 import (
 	"bytes"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/parquetio"
+	"github.com/skewscope/skewscope/internal/source"
+	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/internal/yamlfile"
 )
 
@@ -93,4 +96,37 @@ func WriteFile(t testing.TB, path string, data []byte) string {
 	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o777))
 	require.NoError(t, os.WriteFile(path, data, 0o666))
 	return path
+}
+
+// Read loads a whole table.
+func Read(t testing.TB, path string) *Table {
+	t.Helper()
+	src, err := source.Open(t.Context(), path, source.Options{Target: target.Spark})
+	require.NoError(t, err)
+	table := &Table{Fields: src.Fields()}
+	scan := src.Scanner(table.Fields, nil, func(b *batch.Batch) error {
+		for i := range b.Len {
+			table.Rows = append(table.Rows, b.Row(i))
+		}
+		return nil
+	})
+	for _, piece := range src.Pieces {
+		require.NoError(t, scan(t.Context(), piece))
+	}
+	return table
+}
+
+// Files maps each file under dir, but for hidden ones, to its contents.
+func Files(t testing.TB, dir string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	require.NoError(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || strings.HasPrefix(name, ".") {
+			return err
+		}
+		data, err := os.ReadFile(filepath.Join(dir, name))
+		files[name] = string(data)
+		return err
+	}))
+	return files
 }

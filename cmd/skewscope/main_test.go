@@ -1,0 +1,41 @@
+package main
+
+import (
+	"errors"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/stretchr/testify/assert"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"skewscope": main}) }
+
+// exits runs a command, and checks its exit code and that a failure is one line.
+//
+//	exits CODE skewscope ARGS...
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	code, err := 0, ts.Exec(args[1], args[2:]...)
+	if failure, ok := errors.AsType[*exec.ExitError](err); ok {
+		code = failure.ExitCode()
+	}
+	if strconv.Itoa(code) != args[0] || !oneLine.MatchString(ts.ReadFile("stderr")) {
+		ts.Fatalf("want exit code %s and one line on stderr, got %v", args[0], err)
+	}
+}
+
+func scripts(dir string) testscript.Params {
+	return testscript.Params{Dir: dir, Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits}}
+}
+
+func TestScripts(t *testing.T) { testscript.Run(t, scripts("testdata")) }
+
+func TestEveryCommandHasAnExample(t *testing.T) {
+	for _, command := range newApp().Commands {
+		assert.Contains(t, command.Description, "\n  skewscope "+command.Name)
+	}
+}
+
+var oneLine = regexp.MustCompile(`^skewscope: .*\n$`)
