@@ -2,7 +2,7 @@ SHELL := bash
 .SHELLFLAGS := -eo pipefail -c
 ENGINES := engines=$$(scripts/engines) && eval "$$engines" &&
 
-.PHONY: build test test-engines lint bench
+.PHONY: build test test-engines lint bench spark
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/skewscope ./cmd/skewscope
@@ -10,12 +10,15 @@ build:
 test:
 	go test ./...
 
-# These two install Spark, Hive, DuckDB and Polars on first use; see scripts/engines.
+# These three install Spark, Hive, DuckDB and Polars on first use; see scripts/engines.
 test-engines:
 	$(ENGINES) go test -tags engines -timeout 20m -count 1 -run '^TestEngines' ./...
 
 bench: build
 	$(ENGINES) go run ./bench $(BENCH)
+
+spark:
+	scripts/spark
 
 lint:
 	go vet -tags engines,corpus ./...

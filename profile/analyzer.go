@@ -49,8 +49,11 @@ func (a *Analyzer) Key(ctx context.Context, src *source.Source, fields []batch.F
 	return s.key(a.Top), nil
 }
 
-// count reads a key's columns once. If also is set, it too is shown every distinct key.
+// count reads a key's columns once. If also is set, it too is shown every distinct key, unless a cluster has them.
 func (a *Analyzer) count(ctx context.Context, j *job, src *source.Source, fields []batch.Field, top int, also visitor) (*summary, error) {
+	if src.Cluster != nil {
+		return a.pushDown(ctx, src, fields, top)
+	}
 	t := j.tally(batch.Types(fields), table.Rows(src.Pieces))
 	scans := make([]func(context.Context, table.Piece) error, len(j.arenas))
 	for i, arena := range j.arenas {
@@ -116,7 +119,12 @@ func (a *Analyzer) keyAndColumns(ctx context.Context, j *job, src *source.Source
 	}
 	columns := make([]Column, len(parts))
 	for i, part := range parts {
-		if s, err = a.summarize(ctx, part, fields[i:i+1], max(a.Top, 1), nil); err != nil {
+		if src.Cluster != nil {
+			s, err = a.pushDown(ctx, src, fields[i:i+1], max(a.Top, 1))
+		} else {
+			s, err = a.summarize(ctx, part, fields[i:i+1], max(a.Top, 1), nil)
+		}
+		if err != nil {
 			return nil, nil, err
 		}
 		columns[i] = s.column(s.key(a.Top))

@@ -44,14 +44,14 @@ func (p *Profile) estimate(sample *source.Sample, sides [2]*source.Source) {
 		c.Nulls, c.Top, c.Duplicates = perKey(c.Name).of(c.Nulls), perKey(c.Name).counts(c.Top), rows.of(c.Duplicates)
 	}
 	for _, k := range p.Keys {
-		each := perKey(k.Columns...)
-		k.Rows, k.Nulls, k.Top, k.Heaviest = rows.of(k.Rows), each.of(k.Nulls), each.counts(k.Top), each.counts(k.Heaviest)
+		own := perKey(k.Columns...)
+		k.Rows, k.Nulls, k.Top, k.Heaviest = rows.of(k.Rows), own.of(k.Nulls), own.counts(k.Top), own.counts(k.Heaviest)
 		for i := range k.Curve {
-			k.Curve[i].Count = each.of(k.Curve[i].Count)
+			k.Curve[i].Count = own.of(k.Curve[i].Count)
 		}
 		rows.all(k.ReducerRows)
 		rows.all(k.ReducerBytes)
-		k.Worst.Rows, k.Worst.Keys, k.NullPile.Count = rows.of(k.Worst.Rows), each.counts(k.Worst.Keys), each.of(k.NullPile.Count)
+		k.Worst.Rows, k.Worst.Keys, k.NullPile.Count = rows.of(k.Worst.Rows), own.counts(k.Worst.Keys), own.of(k.NullPile.Count)
 	}
 	if p.Join != nil {
 		p.Join.estimate(rows, perKey(p.Join.Left.Key.Columns...))

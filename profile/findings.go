@@ -91,6 +91,9 @@ func (f *finder) command(verb, table string, args ...string) string {
 	if f.Reducers != target.DefaultReducers && !slices.Contains(args, "--reducers") {
 		words = append(words, "--reducers", fmt.Sprint(f.Reducers))
 	}
+	if f.src.Cluster != nil {
+		words = append(words, "--engine", "spark")
+	}
 	if f.Where != "" && table == f.Table {
 		words = append(words, "--where", f.Where)
 	}

@@ -64,7 +64,7 @@ func (f *finder) findInLoad(s shuffled) {
 	if len(hot) > 0 {
 		var others string
 		if len(hot) > 1 {
-			others = fmt.Sprintf("In all, %s have more than an even share.", text.Plural(len(hot), "key"))
+			others = fmt.Sprintf("In all, %s stand out like this.", text.Plural(len(hot), "key"))
 		}
 		f.add(HotKey, s.severity(hot[0]), s.next, evidence(hot[:min(len(hot), 10)]...),
 			fmt.Sprintf("%s = %s puts %s.", name, hot[0].Label, weigh(hot[0])), others, s.engine)

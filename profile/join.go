@@ -90,9 +90,15 @@ func (a *Analyzer) join(ctx context.Context, sides [2]*source.Source, on []Pair,
 	}
 	joins := make([]*Join, len(matchers))
 	for i, m := range matchers {
-		if joins[i], err = m.match(ctx); err != nil {
+		if sides[0].Cluster == nil {
+			err = m.match(ctx)
+		} else {
+			err = m.pushDown(ctx, [2]source.Input{{Source: sides[0], Fields: fields[0]}, {Source: sides[1], Fields: fields[1]}}, [][]batch.Type{common, other}[i], a.Reducers)
+		}
+		if err != nil {
 			return nil, nil, err
 		}
+		joins[i] = m.result()
 	}
 	join := joins[0]
 	join.Table, join.On = sides[1].Path, on

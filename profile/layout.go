@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/source"
 	"github.com/skewscope/skewscope/internal/table"
 	"github.com/skewscope/skewscope/internal/text"
@@ -26,7 +27,7 @@ func layoutOf(src *source.Source) Layout {
 		}
 		partition := &partitions[positions[f.Partition]]
 		partition.Rows, partition.Bytes = partition.Rows+file.Rows, partition.Bytes+file.Bytes
-		files, l.RowGroups = append(files, file), l.RowGroups+len(f.Groups)
+		files, l.RowGroups = append(files, file), l.RowGroups+len(f.Groups)*batch.Bit(src.Cluster == nil)
 	}
 	l.FileSizes = sizesOf(files)
 	if slices.ContainsFunc(src.Columns, func(c table.Column) bool { return c.Partition }) {

@@ -38,6 +38,11 @@ func (p *placer) addKeys(parts []int32, counts []int64) {
 	}
 }
 
+func (p *placer) add(part int32, rows, keys int64) {
+	p.rows[part] += rows
+	p.keys[part] += keys
+}
+
 func (p *placer) addNull(part int32, count int64) {
 	p.rows[part] += count
 	p.nulls[part] += count

@@ -42,7 +42,7 @@ type matchWorker struct {
 	output          []int64  // by reducer
 	heaviest, worst ranking
 	bins            bins
-	small           [64][2]int64 // keys by their few rows on each side, which is most keys, and faster than bins
+	small           [64][2]int64 // keys by their few rows on each side, which is most keys, to be added at once
 }
 
 type matchSide struct {
@@ -110,11 +110,16 @@ func (w *matchWorker) add(side target.Side, raw *batch.Batch, counts []int64) er
 
 func (w *matchWorker) addNull(side target.Side, raw *batch.Batch, i int, reducer int32, count int64) {
 	s, failed := &w.sides[side], !raw.AnyNull(i)
+	if w.addNulls(side, failed, reducer, count, 1); failed && s.failed.admits(count, raw, i) {
+		s.failed.add(ranked{weight: count, key: raw.Row(i)})
+	}
+}
+
+// addNulls takes keys that are NULL, or whose cast failed, and their rows in all.
+func (w *matchWorker) addNulls(side target.Side, failed bool, reducer int32, count, keys int64) {
+	s := &w.sides[side]
 	if failed {
-		s.FailedRows, s.FailedKeys = s.FailedRows+count, s.FailedKeys+1
-		if s.failed.admits(count, raw, i) {
-			s.failed.add(ranked{weight: count, key: raw.Row(i)})
-		}
+		s.FailedRows, s.FailedKeys = s.FailedRows+count, s.FailedKeys+keys
 	}
 	if !w.target.DropsNulls(w.how, side) || failed && w.target.IsSpark() {
 		s.ShuffledNulls += count
@@ -123,31 +128,46 @@ func (w *matchWorker) addNull(side target.Side, raw *batch.Batch, i int, reducer
 	}
 	var rows [2]int64
 	rows[side] = count
-	w.addOutput(rows, reducer)
+	w.addOutput(rows, 1)
+	w.output[reducer] += w.how.OutputRows(rows[0], rows[1])
 }
 
-func (w *matchWorker) addOutput(rows [2]int64, reducer int32) int64 {
+func (w *matchWorker) addOutput(rows [2]int64, keys int64) {
 	for i, how := range target.Hows {
-		w.byType[i] += how.OutputRows(rows[0], rows[1])
+		w.byType[i] += keys * how.OutputRows(rows[0], rows[1])
 	}
-	output := w.how.OutputRows(rows[0], rows[1])
-	w.output[reducer] += output
-	return output
 }
 
-func (m *matcher) match(ctx context.Context) (*Join, error) {
-	for _, w := range m.workers {
-		if err := errors.Join(w.sides[0].writer.Flush(), w.sides[1].writer.Flush()); err != nil {
-			return nil, err
+// place puts some keys, with their rows and their output in all, on a reducer.
+func (w *matchWorker) place(reducer int32, rows [2]int64, keys, output int64) {
+	w.placer.add(reducer, rows[0]+rows[1], keys)
+	w.output[reducer] += output
+	for side, count := range rows {
+		w.sides[side].ReducerRows[reducer] += count
+	}
+}
+
+// addAlike counts keys that each have the given rows.
+func (w *matchWorker) addAlike(rows [2]int64, keys int64) {
+	for side, count := range rows {
+		s := &w.sides[side]
+		if s.DuplicateKeys += keys * int64(batch.Bit(count > 1)); count > 0 && rows[1-side] == 0 {
+			s.UnmatchedRows, s.UnmatchedKeys = s.UnmatchedRows+keys*count, s.UnmatchedKeys+keys
 		}
 	}
-	err := parallel.Each(ctx, len(m.workers), m.parts, func(ctx context.Context, worker, part int) error {
+	w.addOutput(rows, keys)
+	w.bins.add(keys, rows[0], rows[1])
+}
+
+func (m *matcher) match(ctx context.Context) error {
+	for _, w := range m.workers {
+		if err := errors.Join(w.sides[0].writer.Flush(), w.sides[1].writer.Flush()); err != nil {
+			return err
+		}
+	}
+	return parallel.Each(ctx, len(m.workers), m.parts, func(ctx context.Context, worker, part int) error {
 		return m.workers[worker].partition(ctx, part)
 	})
-	if err != nil {
-		return nil, err
-	}
-	return m.result(), nil
 }
 
 func (w *matchWorker) partition(ctx context.Context, part int) error {
@@ -183,19 +203,10 @@ func (w *matchWorker) partition(ctx context.Context, part int) error {
 
 func (w *matchWorker) addKey(id int, reducer int32) {
 	all, rows := w.table.Keys, [2]int64{w.sides[0].rows[id], w.sides[1].rows[id]}
-	w.placer.rows[reducer] += rows[0] + rows[1]
-	w.placer.keys[reducer]++
+	output := w.how.OutputRows(rows[0], rows[1])
+	w.place(reducer, rows, 1, output)
 	for side, count := range rows {
-		if count == 0 {
-			continue
-		}
-		s := &w.sides[side]
-		s.ReducerRows[reducer] += count
-		s.DuplicateKeys += int64(batch.Bit(count > 1))
-		if rows[1-side] == 0 {
-			s.UnmatchedRows, s.UnmatchedKeys = s.UnmatchedRows+count, s.UnmatchedKeys+1
-		}
-		if s.sources[id] > 1 {
+		if s := &w.sides[side]; count > 0 && s.sources[id] > 1 {
 			if s.MergedKeys += s.sources[id]; s.merged.admits(count, all, id) {
 				s.merged.add(ranked{weight: count, key: all.Row(id), note: s.sourcesOf(id)})
 			}
@@ -204,9 +215,8 @@ func (w *matchWorker) addKey(id int, reducer int32) {
 	if rows[0] < 64 && rows[1] < 2 {
 		w.small[rows[0]][rows[1]]++
 	} else {
-		w.bins.add(1, rows[0], rows[1])
+		w.addAlike(rows, 1)
 	}
-	output := w.addOutput(rows, reducer)
 	if work := rows[0] + rows[1] + output; w.heaviest.admits(work, all, id) {
 		w.heaviest.add(ranked{weight: work, key: all.Row(id), rows: rows})
 	}
@@ -215,14 +225,22 @@ func (w *matchWorker) addKey(id int, reducer int32) {
 	}
 }
 
-// sourcesOf names a few of the keys that the cast made equal.
 func (s *matchSide) sourcesOf(id int) string {
-	var labels []string
+	var sources []batch.Tuple
 	for i, other := range s.rawIDs {
 		if int(other) == id {
-			labels = append(labels, s.raw.Row(i).Label())
+			sources = append(sources, s.raw.Row(i))
 		}
 	}
-	slices.Sort(labels)
-	return strings.Join(labels[:min(len(labels), examples)], " = ")
+	return equalKeys(sources)
+}
+
+// equalKeys names a few of the keys that a cast made equal.
+func equalKeys(sources []batch.Tuple) string {
+	slices.SortFunc(sources, batch.Tuple.Compare)
+	var labels []string
+	for _, key := range sources[:min(len(sources), examples)] {
+		labels = append(labels, key.Label())
+	}
+	return strings.Join(labels, " = ")
 }

@@ -10,15 +10,15 @@ import (
 // result folds the workers' figures together.
 func (m *matcher) result() *Join {
 	w, all := m.workers[0], bins{}
-	for _, each := range m.workers {
-		all.merge(each.bins)
-		for left, counts := range each.small {
+	for _, worker := range m.workers {
+		for left, counts := range worker.small {
 			for right, keys := range counts {
 				if keys > 0 {
-					all.add(keys, int64(left), int64(right))
+					worker.addAlike([2]int64{int64(left), int64(right)}, keys)
 				}
 			}
 		}
+		all.merge(worker.bins)
 	}
 	for _, other := range m.workers[1:] {
 		w.placer.merge(other.placer)

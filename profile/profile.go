@@ -38,6 +38,8 @@ type Options struct {
 	Top      int
 	Workers  int
 	Memory   int64 // in bytes; counts past it spill to disk
+	// Cluster, if set, reads the tables and does the counting. The target must then be Spark.
+	Cluster source.Cluster
 
 	Progress func(done, total int64) // called from any goroutine
 }
@@ -80,7 +82,7 @@ type request struct {
 func (r *request) open(ctx context.Context, path string) (err error) {
 	opts := r.opts
 	r.sides[0], err = source.Open(ctx, path, source.Options{
-		Target: r.Target, Where: opts.Where, Sample: opts.Sample, Types: opts.Types, Workers: opts.Workers,
+		Target: r.Target, Where: opts.Where, Sample: opts.Sample, Types: opts.Types, Workers: opts.Workers, Cluster: opts.Cluster,
 	})
 	if err != nil {
 		return err
@@ -107,7 +109,7 @@ func (r *request) open(ctx context.Context, path string) (err error) {
 	case opts.Sample != "" && r.how.Preserves(target.RightSide):
 		return fmt.Errorf("a sample of the left table cannot tell which right rows a %s join leaves unmatched; profile it whole", r.how)
 	}
-	if r.sides[1], err = source.Open(ctx, opts.Join.Table, source.Options{Target: r.Target, Types: opts.Join.Types, Workers: opts.Workers}); err != nil {
+	if r.sides[1], err = source.Open(ctx, opts.Join.Table, source.Options{Target: r.Target, Types: opts.Join.Types, Workers: opts.Workers, Cluster: opts.Cluster}); err != nil {
 		return err
 	}
 	r.on, err = Pairs(r.Target, r.sides, opts.Join.On)

@@ -40,7 +40,7 @@ type Layout struct {
 	Schema           []Field `json:"schema"`
 	Bytes            int64   `json:"bytes"`
 	Files            int     `json:"files"`
-	RowGroups        int     `json:"row_groups"`
+	RowGroups        int     `json:"row_groups"` // 0 from a cluster, which does not tell
 	SkippedFiles     int     `json:"skipped_files"`
 	SkippedRowGroups int     `json:"skipped_row_groups"`
 	FileSizes        Sizes   `json:"file_sizes"`

@@ -61,7 +61,7 @@ func adaptive(j *Join, sides [2]*source.Source) (fires, reason string) {
 			text.Times(text.Ratio(worst, median)), target.AdaptiveFactor)
 	case size*sizeMargin <= target.AdaptiveBytes:
 		return No, blocked + estimate + ", under the 256 MiB of skewedPartitionThresholdInBytes."
-	case len(sides[side].Pieces) == 1:
+	case len(sides[side].Pieces) == 1 && sides[side].Cluster == nil:
 		return No, blocked + "the table is one row group, so all its rows come from one map task."
 	case size <= target.AdaptiveBytes*sizeMargin:
 		return Maybe, "Spark's adaptive execution may split it: " + estimate + ", and skewedPartitionThresholdInBytes is 256 MiB."

@@ -57,16 +57,12 @@ type Explained struct {
 }
 
 // Explain describes a prepared scenario.
-func Explain(p *scenarios.Prepared) (*Explanation, error) {
+func Explain(p *scenarios.Prepared) *Explanation {
 	e := &Explanation{Name: p.Name, About: p.About, Default: p.Default, Skipped: p.Skipped, File: p.Source(), generated: len(p.Spec().Tables) > 0}
 	for _, arm := range p.Arms {
-		script, err := p.SQL(arm, sql.For(p.Target))
-		if err != nil {
-			return nil, err
-		}
-		e.Strategies = append(e.Strategies, Explained{arm.Name, arm.About, plan.Tree(arm.Plan), script})
+		e.Strategies = append(e.Strategies, Explained{arm.Name, arm.About, plan.Tree(arm.Plan), p.SQL(arm, sql.For(p.Target))})
 	}
-	return e, nil
+	return e
 }
 
 func (e *Explanation) String() string {

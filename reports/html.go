@@ -25,7 +25,10 @@ var templateFiles embed.FS
 
 // Figures lists a scenario's plots.
 func Figures(s *runner.Scenario) []Figure {
-	figures := []Figure{scenarioLoads(s), speedupFigure(s), timelineFigure(s)}
+	figures := []Figure{speedupFigure(s)}
+	if s.LoadsMissing == "" {
+		figures = []Figure{scenarioLoads(s), speedupFigure(s), timelineFigure(s)}
+	}
 	if s.Key != nil {
 		figures = append(figures, keysFigure(s.Name+"-keys", s.Name+": ", s.Key))
 	}
@@ -80,7 +83,7 @@ func page[T *runner.Results | profilePage](ctx context.Context, name string, dat
 		return nil, err
 	}
 	t, err := template.New(name).Funcs(template.FuncMap{
-		"safe": text.Safe, "times": text.Times, "comma": text.Comma[int64], "size": text.Size[int64], "figures": Figures, "grid": strategyGrid, "setup": setup, "dialect": sql.For,
+		"safe": text.Safe, "times": text.Times, "comma": text.Comma[int64], "size": text.Size[int64], "figures": Figures, "grid": strategyGrid, "differing": differingRows, "setup": setup, "dialect": sql.For,
 		// An SVG shown through img can run no script and load nothing.
 		"image": func(f Figure) template.URL {
 			return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(files["plots/"+f.Name+".svg"]))

@@ -101,6 +101,10 @@ func scenarioLoads(s *runner.Scenario) Figure {
 	if len(all) == 0 {
 		all = []loads{{title: "no strategy finished"}}
 	}
+	counted := fmt.Sprintf("Counted, under the %s hash", s.Target)
+	if s.Engine != runner.Local {
+		counted = "Counted by " + s.Engine
+	}
 	return loadsFigure(s.Name+"-reducers", s.Name+": rows per reducer",
-		fmt.Sprintf("Counted, under the %s hash. Each strategy's fullest stage, on one scale. Reducers with a hot key are orange and named.", s.Target), all)
+		counted+". Each strategy's fullest stage, on one scale. Reducers with a hot key are orange and named.", all)
 }

@@ -12,18 +12,21 @@ import (
 )
 
 func speedupFigure(s *runner.Scenario) Figure {
-	n := len(s.Strategies)
+	n, basis := len(s.Strategies), "Modelled cluster time on "+text.Plural(s.Slots, "slot")
+	if s.LoadsMissing != "" {
+		basis = "Wall time"
+	}
 	return Figure{
-		Name: s.Name + "-speedup", Title: s.Name + ": speedup over the naive plan", panelHeight: vg.Length(45 + 30*n),
-		Subtitle: fmt.Sprintf("Modelled cluster time on %s. Medians of %s, with 95%% intervals. The recommended strategy is blue.",
-			text.Plural(s.Slots, "slot"), text.Plural(s.Repeat, "run")),
+		Name: s.Name + "-speedup", Title: s.Name + ": speedup over " + s.Strategies[0].Name, panelHeight: vg.Length(45 + 30*n),
+		Subtitle: fmt.Sprintf("%s. Medians of %s, with 95%% intervals. The recommended strategy is blue.",
+			basis, text.Plural(s.Repeat, "run")),
 		panels: func(pen) []*plot.Plot {
 			names, most := make([]string, n), 1.0
 			for i, st := range s.Strategies {
 				names[i], most = st.Name, max(most, reach(st))
 			}
 			const labelRoom = 1.6
-			return []*plot.Plot{barPanel("times as fast as naive", names, labelRoom*most, speedupBar(s))}
+			return []*plot.Plot{barPanel("times as fast as "+s.Strategies[0].Name, names, labelRoom*most, speedupBar(s))}
 		},
 	}
 }

@@ -17,7 +17,7 @@ import (
 func timelineFigure(s *runner.Scenario) Figure {
 	return Figure{
 		Name: s.Name + "-timeline", Title: s.Name + ": task timeline", panelHeight: 135,
-		Subtitle: "Modelled: each task's median CPU time, scheduled on slots. Map tasks are light, reduce tasks dark, and the longest task orange.",
+		Subtitle: "Modelled: each task's median time, scheduled on slots. Map tasks are light, reduce tasks dark, and the longest task orange.",
 		panels: func(p pen) (panels []*plot.Plot) {
 			end, slots := 1e-6, 1
 			for _, st := range s.Strategies {

@@ -41,8 +41,12 @@ func (v view) distinct(n int64) string {
 }
 
 func (v view) overview() []string {
-	lines := []string{fmt.Sprintf("%s rows, %s, %s in %s and %s; target %s with %s.", v.count(v.Rows), text.Plural(len(v.Schema), "column"),
-		text.Size(v.Bytes), text.Plural(v.Files, "file"), text.Plural(v.RowGroups, "row group"), v.Target, text.Plural(v.Reducers, "reducer"))}
+	parts := text.Plural(v.Files, "file")
+	if v.RowGroups > 0 {
+		parts += " and " + text.Plural(v.RowGroups, "row group")
+	}
+	lines := []string{fmt.Sprintf("%s rows, %s, %s in %s; target %s with %s.", v.count(v.Rows), text.Plural(len(v.Schema), "column"),
+		text.Size(v.Bytes), parts, v.Target, text.Plural(v.Reducers, "reducer"))}
 	if v.Where != "" {
 		lines = append(lines, fmt.Sprintf("Where %s: skipped %s and %s.", v.Where, text.Plural(v.SkippedFiles, "file"), text.Plural(v.SkippedRowGroups, "row group")))
 	}

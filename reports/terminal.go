@@ -11,6 +11,7 @@ import (
 
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/runner"
+	"github.com/skewscope/skewscope/scenarios"
 )
 
 const terminalWidth = 110
@@ -62,11 +63,14 @@ func remark(s *runner.Scenario, st *runner.Strategy) string {
 		applies bool
 		text    string
 	}{
-		{st.Name == s.Default, "default"},
+		{st.Name == s.Default && s.Kind != scenarios.RewriteKind, "default"},
 		{st.Name == s.Recommended, "recommended"},
 		{st.OutOfMemory, "out of memory"},
 		{slices.Contains(s.Differing(), st), "ANSWER DIFFERS"},
 		{st.Answer.Biased, "biased"},
+		{st.Answer.Hazard != "", "UNSAFE ON RETRY"},
+		{st.Deviation != "" && st.Name != scenarios.SparkDefaults, "not as planned"},
+		{st.SpilledBytes > 0, "spilled " + text.Size(st.SpilledBytes)},
 		{st.SameAs != "", "same plan as " + st.SameAs},
 		{st.Unavailable != "" && st != s.Strategies[0] && st.SameAs == "", "not on " + s.Target.Engine()},
 		{st.SpeedupInterval != nil && !st.Significant && st.SameAs == "", "not significant"},
@@ -91,6 +95,9 @@ func strategyGrid(s *runner.Scenario) Grid {
 				text.Comma(st.Answer.Rows), text.Comma(st.WorstReducer), text.Size(st.ShuffledBytes), text.Seconds(st.WallSeconds), text.Seconds(st.ClusterSeconds),
 			})
 		}
+		if s.LoadsMissing != "" {
+			g.Groups[5], g.Groups[6], row[2], row[3], row[5] = "", "timed", "?", "?", "?"
+		}
 		if st.Speedup != nil {
 			row[6] = text.Times(*st.Speedup)
 		}
@@ -106,7 +113,25 @@ func strategyGrid(s *runner.Scenario) Grid {
 }
 
 func setup(s *runner.Scenario) string {
-	return fmt.Sprintf("%s, %s, %s", s.Target, text.Plural(s.Reducers, "reducer"), text.Plural(s.Slots, "slot"))
+	parts := []string{string(s.Target), text.Plural(s.Reducers, "reducer"), text.Plural(s.Slots, "slot")}
+	if s.Kind == scenarios.RewriteKind { // The scripts choose their own mode and reducers.
+		parts = parts[2:]
+	}
+	if s.Engine != runner.Local {
+		parts = append(parts, "run on "+s.Engine)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// differingRows shows a few rows that only one answer has.
+func differingRows(s *runner.Scenario) Grid {
+	g := Grid{Header: []string{"only in", "copies", "row"}, Numbers: []int{1}}
+	for _, st := range s.Strategies {
+		for _, e := range st.Answer.Examples {
+			g.Rows = append(g.Rows, []string{[]string{s.Strategies[0].Name, st.Name}[min(max(e.Side, 0), 1)], text.Comma(e.Copies), text.Short(e.Row, 200)})
+		}
+	}
+	return g
 }
 
 // Table is a scenario's figures for the terminal, followed by its verdict if asked.
@@ -119,6 +144,9 @@ func Table(s *runner.Scenario, verdict bool) string {
 		out += "\n"
 		for _, sentence := range s.Verdict {
 			out += Paragraph("", sentence)
+		}
+		if rows := differingRows(s); len(rows.Rows) > 0 {
+			out += rows.String()
 		}
 	}
 	return out

@@ -47,7 +47,7 @@ func (c *sampleCheck) judge(ctx context.Context, x *experiment, arm scenarios.Ar
 	if x.Key != nil && c.rows > 0 {
 		c.compareShares(x.Key, x.Promise.SampleKey, answer)
 	}
-	job := x.job(x.Promise.Population)
+	job := x.job(scenarios.Arm{Plan: x.Promise.Population})
 	job.Output = func(int) (Output, error) {
 		return sinkOutput(func(b *batch.Batch) error {
 			c.mu.Lock()
@@ -63,23 +63,28 @@ func (c *sampleCheck) judge(ctx context.Context, x *experiment, arm scenarios.Ar
 	if _, err := x.engine.Run(ctx, job); err != nil {
 		return err
 	}
+	answer.Problem = x.sampleProblem(arm, c.rows, slices.ContainsFunc(c.counts, func(n int64) bool { return n > 0 }))
+	return nil
+}
+
+func (x *experiment) sampleProblem(arm scenarios.Arm, rows int64, strangers bool) string {
 	// A bucket's size varies by chance, and a block sample ends at a row group's end.
 	want, slack := x.Promise.SampleRows, 0.0
 	if arm.Roughly {
 		slack = 0.05*float64(want) + 5*math.Sqrt(float64(want))
 		for _, src := range x.Sources {
-			if len(src.Pieces) > 0 {
+			if len(src.Pieces) > 0 && x.remote == nil {
 				slack += float64(slices.MaxFunc(src.Pieces, func(a, b table.Piece) int { return int(a.Rows() - b.Rows()) }).Rows())
 			}
 		}
 	}
 	switch {
-	case slices.ContainsFunc(c.counts, func(n int64) bool { return n > 0 }):
-		answer.Problem = "it has rows that the table does not"
-	case math.Abs(float64(c.rows-want)) > slack:
-		answer.Problem = fmt.Sprintf("it gives %s where %s were asked for", text.Plural(c.rows, "row"), text.Comma(want))
+	case strangers:
+		return "it has rows that the table does not"
+	case math.Abs(float64(rows-want)) > slack:
+		return fmt.Sprintf("it gives %s where %s were asked for", text.Plural(rows, "row"), text.Comma(want))
 	}
-	return nil
+	return ""
 }
 
 func (c *sampleCheck) compareShares(k *profile.Key, key []batch.Field, answer *Answer) {

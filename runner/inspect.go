@@ -13,7 +13,7 @@ import (
 
 // inspect runs a plan with its rows going to the files and the checks that want them.
 func (x *experiment) inspect(ctx context.Context, arm scenarios.Arm, answer *Answer) error {
-	fields, job := arm.Plan.Fields(), x.job(arm.Plan)
+	fields, job := arm.Plan.Fields(), x.job(arm)
 	var destinations []func(task int) (Output, error)
 	save := func(task int) (Output, error) { return x.answerFile(arm.Name, task, fields) }
 	order, sample := newOrderCheck(x.Promise, fields), newSampleCheck(fields)

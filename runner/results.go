@@ -55,6 +55,7 @@ type Scenario struct {
 	Name     string          `json:"name"`
 	About    scenarios.About `json:"about"`
 	Kind     scenarios.Kind  `json:"kind"`
+	Engine   string          `json:"engine"` // Local, or Spark and its version
 	Target   target.Target   `json:"target"`
 	Reducers int             `json:"reducers"`
 	Mappers  int             `json:"mappers"`
@@ -65,6 +66,8 @@ type Scenario struct {
 	Default     string   `json:"default"`
 	Recommended string   `json:"recommended"`
 	Verdict     []string `json:"verdict"`
+	// LoadsMissing says why an engine gave no tasks. Cluster times are then wall times.
+	LoadsMissing string `json:"loads_missing,omitempty"`
 
 	Strategies []*Strategy         `json:"strategies"` // the naive one first
 	Skipped    []scenarios.Skipped `json:"skipped,omitempty"`
@@ -93,11 +96,12 @@ func (s *Scenario) Differing() (differing []*Strategy) {
 
 // An Input is one table, as its footers describe it.
 type Input struct {
-	Table string `json:"table"`
-	Path  string `json:"path"`
-	Rows  int64  `json:"rows"`
-	Bytes int64  `json:"bytes"`
-	Files int    `json:"files"`
+	Table       string `json:"table"`
+	Path        string `json:"path"`
+	Rows        int64  `json:"rows"`
+	Bytes       int64  `json:"bytes"`
+	Files       int    `json:"files"`
+	Fingerprint string `json:"fingerprint"`
 }
 
 // A Strategy is one strategy's outcome. Times are medians.
@@ -107,6 +111,7 @@ type Strategy struct {
 	Notes       []string `json:"notes,omitempty"`
 	SameAs      string   `json:"same_as,omitempty"`     // its plan is that strategy's, so the figures are too
 	Unavailable string   `json:"unavailable,omitempty"` // why the target cannot run it
+	Deviation   string   `json:"deviation,omitempty"`   // what Spark did that the plan does not, or the reverse
 	OutOfMemory bool     `json:"out_of_memory,omitempty"`
 
 	// Counted.
@@ -115,6 +120,7 @@ type Strategy struct {
 	ShuffledRows  int64  `json:"shuffled_rows"`
 	ShuffledBytes int64  `json:"shuffled_bytes"`
 	PeakBytes     int64  `json:"peak_task_bytes"`
+	SpilledBytes  int64  `json:"spilled_bytes,omitempty"`
 
 	// Timed.
 	WallSeconds  float64   `json:"wall_seconds"`
@@ -157,6 +163,11 @@ type Answer struct {
 	Digest  string `json:"digest"`
 	Matches bool   `json:"matches"`
 	Problem string `json:"problem,omitempty"`
+	// These come from Spark. Digests can differ there while the answers match, if doubles are within the tolerance.
+	Columns  []string  `json:"columns,omitempty"`
+	Examples []Example `json:"differing_rows,omitempty"`
+	Hazard   string    `json:"hazard,omitempty"` // why a retry could change the answer
+
 	// ShareError is, for a sample, the largest gap between a hot key's share of it and of the table.
 	ShareError *float64 `json:"share_error,omitempty"`
 	Biased     bool     `json:"biased,omitempty"` // that gap is more than chance explains

@@ -13,7 +13,6 @@ import (
 	"github.com/skewscope/skewscope/internal/table"
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/scenarios"
-	"github.com/skewscope/skewscope/scenarios/plan"
 	"github.com/skewscope/skewscope/scenarios/sql"
 )
 
@@ -40,6 +39,7 @@ type experiment struct {
 	*scenarios.Prepared
 	Options
 	engine Engine
+	remote Remote // the engine, if it is one
 	result *Scenario
 	runs   [][]*Execution // by arm
 	done   int64
@@ -50,6 +50,9 @@ func Run(ctx context.Context, engine Engine, p *scenarios.Prepared, opts Options
 	opts.Repeat, opts.Slots = cmp.Or(opts.Repeat, DefaultRepeat), cmp.Or(opts.Slots, p.Reducers)
 	err := cmp.Or(text.Within("repeat", opts.Repeat, 1, MaxRepeat), text.Within("warmup", opts.Warmup, 0, MaxRepeat), text.Within("slots", opts.Slots, 1, MaxSlots))
 	x := &experiment{Prepared: p, Options: opts, engine: engine, runs: make([][]*Execution, len(p.Arms))}
+	if x.remote, _ = engine.(Remote); x.remote != nil && opts.SaveAnswer != nil {
+		err = errors.New("answers stay on the cluster, so they cannot be saved")
+	}
 	if err := cmp.Or(err, x.describe()); err != nil {
 		return nil, err
 	}
@@ -68,7 +71,7 @@ func Run(ctx context.Context, engine Engine, p *scenarios.Prepared, opts Options
 func (x *experiment) describe() error {
 	definition, err := x.YAML()
 	x.result = &Scenario{
-		Name: x.Name, About: x.About, Kind: x.Kind, Target: x.Target, Reducers: x.Reducers, Mappers: x.Mappers, Slots: x.Slots,
+		Name: x.Name, Engine: x.engine.Name(), About: x.About, Kind: x.Kind, Target: x.Target, Reducers: x.Reducers, Mappers: x.Mappers, Slots: x.Slots,
 		Repeat: x.Repeat, Warmup: x.Warmup, Default: x.Default, Skipped: x.Skipped, Key: x.Key, Definition: definition,
 	}
 	if j := x.Join; j != nil {
@@ -78,24 +81,29 @@ func (x *experiment) describe() error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(x.Sources)) {
 		src := x.Sources[name]
-		x.result.Inputs = append(x.result.Inputs, Input{name, src.Path, table.Rows(src.Pieces), src.Size(), len(src.Files)})
+		x.result.Inputs = append(x.result.Inputs, Input{name, src.Path, table.Rows(src.Pieces), src.Size(), len(src.Files), src.Fingerprint()})
 	}
 	for _, arm := range x.Arms {
 		s := &Strategy{
 			Name: arm.Name, About: arm.About, Notes: arm.Notes, SameAs: arm.SameAs, Unavailable: arm.Unavailable,
 			SQL: map[sql.Dialect]string{}, Stages: []Stage{},
 		}
-		for _, d := range sql.Dialects {
-			script, sqlErr := x.SQL(arm, d)
-			s.SQL[d], err = script, cmp.Or(err, sqlErr)
+		for _, d := range arm.Dialects() {
+			if s.SQL[d] = x.SQL(arm, d); arm.Plan == nil {
+				s.SQL[d] = sql.Redact(s.SQL[d])
+			}
 		}
 		x.result.Strategies = append(x.result.Strategies, s)
 	}
 	return err
 }
 
-func (x *experiment) job(root plan.Node) Job {
-	return Job{Plan: root, Tables: x.Sources, Target: x.Target, Reducers: x.Reducers, Mappers: x.Mappers}
+func (x *experiment) job(arm scenarios.Arm) Job {
+	job := Job{Plan: arm.Plan, Tables: x.Sources, Target: x.Target, Reducers: x.Reducers, Mappers: x.Mappers}
+	if x.remote != nil {
+		job.SQL = x.SQL(arm, sql.Spark)
+	}
+	return job
 }
 
 // turn is one strategy's run in one round. Round -1 also inspects and saves the answer, which must not be timed.
@@ -104,23 +112,32 @@ func (x *experiment) turn(ctx context.Context, i, round int) (err error) {
 	if x.done++; x.Progress != nil {
 		defer x.Progress(x.done, int64((max(x.Warmup, 1)+x.Repeat)*len(x.Arms)))
 	}
-	var run *Execution
-	switch inspect := x.SaveAnswer != nil || x.Promise.Order != nil || x.Promise.Population != nil; {
+	inspect := round == -1 && (x.SaveAnswer != nil || x.Promise.Order != nil || x.Promise.Population != nil)
+	switch {
 	case s.OutOfMemory:
-	case round == -1 && inspect:
+	case x.remote != nil && round == -1 && arm.SameAs == "":
+		if err = x.inspectRemotely(ctx, arm, &s.Answer); err == nil && x.Warmup > 0 {
+			err = x.time(ctx, i, round)
+		}
+	case x.remote == nil && inspect:
 		err = x.inspect(ctx, arm, &s.Answer)
 	case arm.SameAs == "" && round >= -x.Warmup:
-		run, err = x.engine.Run(ctx, x.job(arm.Plan))
+		err = x.time(ctx, i, round)
 	}
-	switch {
-	case errors.Is(err, ErrOutOfMemory):
-		s.OutOfMemory = true
-	case err != nil:
+	if errors.Is(err, ErrOutOfMemory) {
+		s.OutOfMemory, err = true, nil
+	}
+	return err
+}
+
+func (x *experiment) time(ctx context.Context, i, round int) error {
+	run, err := x.engine.Run(ctx, x.job(x.Arms[i]))
+	if err != nil || round < 0 {
 		return err
-	case run != nil && round >= 0:
-		if x.runs[i] = append(x.runs[i], run); run.Digest != x.runs[i][0].Digest {
-			return errors.New("two runs gave different answers; did a table change?")
-		}
+	}
+	x.result.LoadsMissing = cmp.Or(x.result.LoadsMissing, run.LoadsMissing)
+	if x.runs[i] = append(x.runs[i], run); run.Digest != x.runs[i][0].Digest {
+		return errors.New("two runs gave different answers; did a table change?")
 	}
 	return nil
 }
@@ -131,12 +148,15 @@ func (x *experiment) conclude() {
 		runs := x.runs[i]
 		if same := x.result.Strategy(s.SameAs); same != nil {
 			runs, s.OutOfMemory = x.runs[slices.Index(x.result.Strategies, same)], same.OutOfMemory
+			if x.remote != nil {
+				s.Answer = same.Answer
+			}
 		}
 		if s.OutOfMemory {
 			s.Answer = Answer{Problem: "a task ran out of memory"}
 			continue
 		}
-		s.measure(runs, x.Slots)
+		s.measure(runs, x.Slots, x.result.LoadsMissing == "")
 		x.nameHotKeys(s)
 		x.judge(s, runs[0], naive)
 		if s.Answer.Matches && !naive.OutOfMemory {
@@ -150,10 +170,14 @@ func (x *experiment) conclude() {
 
 func (x *experiment) judge(s *Strategy, run *Execution, naive *Strategy) {
 	a := &s.Answer
-	switch a.Rows, a.Digest = run.Rows, run.Digest; {
+	if x.remote == nil {
+		a.Rows, a.Digest = run.Rows, run.Digest
+	}
+	switch {
 	case a.Problem != "" || x.Promise.Population != nil:
 	case naive.OutOfMemory:
 		a.Problem = unchecked
+	case x.remote != nil: // It has compared them already.
 	case a.Rows != naive.Answer.Rows:
 		a.Problem = fmt.Sprintf("it gives %s, not %s", text.Plural(a.Rows, "row"), text.Comma(naive.Answer.Rows))
 	case a.Digest != naive.Answer.Digest:

@@ -78,6 +78,8 @@ type clocked struct {
 	order   []plan.Node
 }
 
+func (*clocked) Name() string { return "clocked" }
+
 func (c *clocked) Run(_ context.Context, job runner.Job) (*runner.Execution, error) {
 	c.order = append(c.order, job.Plan)
 	seconds := c.seconds[job.Plan] + float64(len(c.order))/1e6

@@ -21,6 +21,7 @@ func Schedule(stages []Stage, slots int) (end float64) {
 	done, placed := make([]float64, len(stages)), make([]bool, len(stages))
 	for range stages {
 		next, ready := nextStage(stages, done, placed)
+		ready += stages[next].delay
 		done[next], placed[next] = ready, true
 		for i := range stages[next].Tasks {
 			t := &stages[next].Tasks[i]

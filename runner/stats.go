@@ -15,7 +15,7 @@ func sampleOf(values []float64) *benchmath.Sample {
 	return benchmath.NewSample(slices.Clone(values), &benchmath.DefaultThresholds)
 }
 
-func summarize(values []float64) (median float64, interval *Interval) {
+func summarize(values []float64) (center float64, interval *Interval) {
 	s := benchmath.AssumeNothing.Summary(sampleOf(values), confidence)
 	if math.IsInf(s.Lo, 0) || math.IsInf(s.Hi, 0) {
 		return s.Center, nil
@@ -42,25 +42,25 @@ func ratio(baseline, s *Strategy) (float64, *Interval) {
 	return center, &Interval{text.Ratio(a.Low, b.High), text.Ratio(a.High, b.Low)}
 }
 
-// measure fills in a strategy's figures from its timed runs.
-func (s *Strategy) measure(runs []*Execution, slots int) {
+// measure fills in a strategy's figures from its timed runs, which it leaves as they are.
+func (s *Strategy) measure(runs []*Execution, slots int, loads bool) {
 	for _, run := range runs {
-		s.WallSamples, s.ClusterSamples = append(s.WallSamples, run.WallSeconds), append(s.ClusterSamples, Schedule(run.Stages, slots))
+		cluster := run.WallSeconds
+		if loads {
+			cluster = Schedule(run.Stages, slots)
+		}
+		s.WallSamples, s.ClusterSamples = append(s.WallSamples, run.WallSeconds), append(s.ClusterSamples, cluster)
 	}
 	s.WallSeconds, s.WallInterval = summarize(s.WallSamples)
 	s.ClusterSeconds, s.ClusterInterval = summarize(s.ClusterSamples)
-	s.Stages = runs[0].Stages
-	seconds := make([]float64, len(runs))
-	for i := range s.Stages {
-		stage, rows := &s.Stages[i], int64(0)
-		for j := range stage.Tasks {
-			for r, run := range runs {
-				seconds[r] = run.Stages[i].Tasks[j].Seconds
-			}
-			slices.Sort(seconds)
-			t := &stage.Tasks[j]
-			t.Seconds = (seconds[(len(runs)-1)/2] + seconds[len(runs)/2]) / 2
-			rows, stage.WorstRows, s.PeakBytes = rows+t.RowsIn, max(stage.WorstRows, t.RowsIn), max(s.PeakBytes, t.PeakBytes)
+	if s.Deviation = runs[0].Deviation; !loads {
+		return
+	}
+	for i := range runs[0].Stages {
+		stage, rows := medianStage(runs, i), int64(0)
+		for _, t := range stage.Tasks {
+			rows, stage.WorstRows = rows+t.RowsIn, max(stage.WorstRows, t.RowsIn)
+			s.PeakBytes, s.SpilledBytes = max(s.PeakBytes, t.PeakBytes), s.SpilledBytes+t.SpilledBytes
 			if stage.Shuffle {
 				s.ShuffledRows, s.ShuffledBytes = s.ShuffledRows+t.RowsOut, s.ShuffledBytes+t.BytesOut
 			}
@@ -68,6 +68,34 @@ func (s *Strategy) measure(runs []*Execution, slots int) {
 		if stage.Imbalance = text.Ratio(stage.WorstRows, rows) * float64(len(stage.Tasks)); stage.Kind == Reduce {
 			s.WorstReducer = max(s.WorstReducer, stage.WorstRows)
 		}
+		s.Stages = append(s.Stages, stage)
 	}
 	Schedule(s.Stages, slots)
+}
+
+// medianStage gives each task its median time. Spark may order or cut its stages differently from run to run, so
+// only those with the same tasks count.
+func medianStage(runs []*Execution, i int) Stage {
+	stage := runs[0].Stages[i]
+	stage.Tasks = slices.Clone(stage.Tasks)
+	var alike [][]Task
+	for _, run := range runs {
+		if i < len(run.Stages) && slices.EqualFunc(stage.Tasks, run.Stages[i].Tasks, func(a, b Task) bool { return a.RowsIn == b.RowsIn }) {
+			alike = append(alike, run.Stages[i].Tasks)
+		}
+	}
+	seconds := make([]float64, len(alike))
+	for j := range stage.Tasks {
+		for r, tasks := range alike {
+			seconds[r] = tasks[j].Seconds
+		}
+		stage.Tasks[j].Seconds = median(seconds)
+	}
+	return stage
+}
+
+// median sorts its argument.
+func median(values []float64) float64 {
+	slices.Sort(values)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/profile"
@@ -55,7 +56,7 @@ func (x *experiment) nameHotKeys(s *Strategy) {
 }
 
 func (s *Strategy) usable() bool {
-	return !s.OutOfMemory && (s.Answer.Matches || s.Answer.Problem == unchecked) && !s.Answer.Biased && s.Unavailable == ""
+	return !s.OutOfMemory && (s.Answer.Matches || s.Answer.Problem == unchecked) && !s.Answer.Biased && s.Answer.Hazard == "" && s.Unavailable == ""
 }
 
 func (x *experiment) recommend() {
@@ -76,7 +77,40 @@ func (x *experiment) recommend() {
 		}
 	}
 	r.Recommended = best.Name
-	r.Verdict = slices.DeleteFunc(slices.Concat([]string{x.overload(), x.unaided(), x.advice(baseline, best)}, x.warnings()), func(s string) bool { return s == "" })
+	r.Verdict = []string{x.overload(), x.unaided(), x.advice(baseline, best)}
+	if x.Kind == scenarios.RewriteKind {
+		r.Verdict = x.rewriteVerdict()
+	}
+	r.Verdict = slices.DeleteFunc(append(r.Verdict, x.warnings()...), func(s string) bool { return s == "" })
+}
+
+func (x *experiment) rewriteVerdict() []string {
+	before, after := x.result.Strategies[0], x.result.Strategies[1]
+	if after.Speedup == nil {
+		return nil
+	}
+	same := fmt.Sprintf("The answers match: the same columns and the same %s.", text.Plural(after.Answer.Rows, "row"))
+	if before.Answer.Digest != after.Answer.Digest {
+		same += " Some doubles differ, within the tolerance."
+	}
+	speed := fmt.Sprintf("The rewrite is %s as fast %s", gain(before, after), x.terms(after, before))
+	if !after.Significant {
+		speed += " That is not a significant difference."
+	}
+	return []string{same, speed}
+}
+
+// terms says what a gain was measured in.
+func (x *experiment) terms(s, baseline *Strategy) string {
+	walls := fmt.Sprintf("%s against %s", text.Seconds(s.WallSeconds), text.Seconds(baseline.WallSeconds))
+	if x.result.LoadsMissing != "" {
+		return "in wall time: " + walls + "."
+	}
+	where := "this machine"
+	if x.remote != nil {
+		where = "the cluster"
+	}
+	return fmt.Sprintf("in modelled cluster time on %s, and takes %s on %s.", text.Plural(x.Slots, "slot"), walls, where)
 }
 
 func (x *experiment) overload() string {
@@ -114,6 +148,8 @@ func (x *experiment) unaided() string {
 	switch {
 	case s == nil:
 		return fmt.Sprintf("Unaided, %s picks %s, which was not run, so the others are compared with the naive plan.", engine, x.Default)
+	case s.Name == scenarios.SparkDefaults && s.Speedup != nil:
+		return strings.ReplaceAll(fmt.Sprintf("With its own settings, Spark runs the naive query at %s that plan's speed; it %s.", text.Times(*s.Speedup), s.Deviation), "; it .", ".")
 	case s.Name == scenarios.Naive && x.Kind == scenarios.JoinKind && x.Join.Worst.Imbalance >= 2 && s.WorstReducer > 0:
 		return fmt.Sprintf("Unaided, %s runs the naive plan. %s", engine, x.Join.Unaided.Reason)
 	case s.Name == scenarios.Naive:
@@ -132,8 +168,7 @@ func (x *experiment) advice(baseline, best *Strategy) string {
 	case baseline.OutOfMemory:
 		return fmt.Sprintf("Use %s (%s): %s runs out of memory.", best.Name, best.About, baseline.Name)
 	case best != baseline:
-		return fmt.Sprintf("Use %s (%s). It is %s as fast as %s in modelled cluster time on %s, and takes %s against %s on this machine.",
-			best.Name, best.About, gain(baseline, best), baseline.Name, text.Plural(x.Slots, "slot"), text.Seconds(best.WallSeconds), text.Seconds(baseline.WallSeconds))
+		return fmt.Sprintf("Use %s (%s). It is %s as fast as %s %s", best.Name, best.About, gain(baseline, best), baseline.Name, x.terms(best, baseline))
 	case x.Repeat < fewestForSignificance && len(x.Arms) > 1:
 		return fmt.Sprintf("With %s of each, no difference can be significant; use --repeat %d for a recommendation.", text.Plural(x.Repeat, "run"), DefaultRepeat)
 	}
@@ -152,9 +187,20 @@ func (x *experiment) warnings() (warnings []string) {
 		case s.Answer.Biased:
 			warnings = append(warnings, fmt.Sprintf("Do not trust %s here: it gets a hot key's share wrong by %.1f points.", s.Name, 100**s.Answer.ShareError))
 		}
+		if s.Answer.Hazard != "" {
+			warnings = append(warnings, fmt.Sprintf("%s is unsafe: %s.", s.Name, s.Answer.Hazard))
+		}
+		if s.Deviation != "" && s.Name != scenarios.SparkDefaults {
+			warnings = append(warnings, fmt.Sprintf("Spark did not run %s as planned: it %s.", s.Name, s.Deviation))
+		} else if s.Unavailable != "" && x.remote != nil {
+			warnings = append(warnings, fmt.Sprintf("Spark did not run %s as planned: %s.", s.Name, s.Unavailable))
+		}
+	}
+	if why := x.result.LoadsMissing; why != "" {
+		warnings = append(warnings, "Loads are missing, so speedups are of wall time and plans are unchecked: "+why+". Set --spark-ui.")
 	}
 	for _, input := range x.result.Inputs {
-		if groups := len(x.Sources[input.Table].Pieces); groups < min(x.Mappers, x.Slots)/4 && input.Rows >= 100_000 {
+		if groups := len(x.Sources[input.Table].Pieces); x.remote == nil && groups < min(x.Mappers, x.Slots)/4 && input.Rows >= 100_000 {
 			warnings = append(warnings, fmt.Sprintf("%s has only %s, and so that many map tasks at most, which limits any gain.", input.Table, text.Plural(groups, "row group")))
 		}
 	}

@@ -35,6 +35,8 @@ type Options struct {
 	MaxJoinRows int64
 	Workers     int
 	Memory      int64
+	// Cluster, if set, reads the tables. The plans are then for it to run.
+	Cluster source.Cluster
 }
 
 // Prepared is a scenario with its tables open and profiled, and a plan for each strategy.
@@ -73,7 +75,9 @@ type Arm struct {
 	// Roughly is true for a sample whose size is only near the one asked for.
 	Roughly bool
 
-	hive *sql.Native
+	hive    *sql.Native
+	unaided bool   // nothing pins the plan
+	script  string // the user's own, in place of a plan
 }
 
 // Skipped is a strategy that does not suit the query.
@@ -103,6 +107,10 @@ func (s *Scenario) Prepare(ctx context.Context, opts Options) (_ *Prepared, err 
 		Reducers: cmp.Or(int(s.Settings.Reducers), target.DefaultReducers), Mappers: cmp.Or(int(s.Settings.Mappers), DefaultMappers),
 	}
 	prepared.Target, _ = target.Parse(s.Target) // Both were checked above.
+	if opts.Cluster != nil && !prepared.Target.IsSpark() {
+		prepared.Target = target.SparkLegacy // Like Hive, it turns a failed cast into NULL.
+		prepared.Caveats = []string{"The scenario is written for Hive. It ran on Spark with ANSI mode off."}
+	}
 	prepared.Kind, _ = s.Query.kind(s.Query.tables())
 	defer func() {
 		if err != nil {
@@ -119,7 +127,31 @@ func (s *Scenario) Prepare(ctx context.Context, opts Options) (_ *Prepared, err 
 	if err := p.bind(); err != nil {
 		return nil, yamlfile.At(s.Query.line, err)
 	}
-	return prepared, p.planAll(opts.Only)
+	if err := p.planAll(opts.Only); err != nil || opts.Cluster == nil {
+		return prepared, err
+	}
+	return prepared, prepared.forSpark()
+}
+
+// SparkDefaults is the strategy that leaves the naive query to Spark.
+const SparkDefaults = "spark-defaults"
+
+// forSpark adds the arm that a fix has to beat, and finds the plans that come to the same script.
+func (p *Prepared) forSpark() error {
+	p.Default = SparkDefaults
+	p.Arms = append(p.Arms, Arm{
+		Name: SparkDefaults, About: "the naive query, with the cluster's own settings and adaptive execution on", Plan: p.Arms[0].Plan, unaided: true,
+	})
+	first := map[string]string{}
+	for i, arm := range p.Arms {
+		setup, query, err := sql.Split(p.SQL(arm, sql.Spark))
+		if err != nil {
+			return err
+		}
+		statements := fmt.Sprint(setup, query)
+		p.Arms[i].SameAs, first[statements] = first[statements], cmp.Or(first[statements], arm.Name)
+	}
+	return nil
 }
 
 // Close removes temporary tables.
@@ -141,7 +173,7 @@ func (p *Prepared) open(ctx context.Context, opts Options) (err error) {
 	for _, name := range p.Query.tables() {
 		t := p.Tables[name]
 		p.Sources[name], err = source.Open(ctx, cmp.Or(t.Path, filepath.Join(dir, name)),
-			source.Options{Target: p.Target, Where: t.Where, Types: t.Types, Workers: opts.Workers})
+			source.Options{Target: p.Target, Where: t.Where, Types: t.Types, Workers: opts.Workers, Cluster: opts.Cluster})
 		if err != nil {
 			return err
 		}
@@ -187,11 +219,22 @@ func (p *planner) planAll(only []string) error {
 	return nil
 }
 
+// Dialects lists those that an arm can be written in.
+func (a Arm) Dialects() []sql.Dialect {
+	if a.script != "" || a.unaided {
+		return []sql.Dialect{sql.Spark}
+	}
+	return sql.Dialects
+}
+
 // SQL writes an arm as a whole script.
-func (p *Prepared) SQL(arm Arm, dialect sql.Dialect) (string, error) {
+func (p *Prepared) SQL(arm Arm, dialect sql.Dialect) string {
+	if arm.script != "" {
+		return arm.script
+	}
 	script := sql.Script{
 		Comments: append([]string{fmt.Sprintf("%s, strategy %s: %s", p.Name, arm.Name, arm.About)}, arm.Notes...),
-		Root:     arm.Plan, Tables: p.Sources, Target: p.Target, Reducers: p.Reducers,
+		Root:     arm.Plan, Tables: p.Sources, Target: p.Target, Reducers: p.Reducers, Mappers: p.Mappers, Unaided: arm.unaided,
 	}
 	if dialect == sql.Hive {
 		script.Native = arm.hive

@@ -145,22 +145,8 @@ type head struct {
 }
 
 func (p *planner) head(in *input, fields []batch.Field) (head, error) {
-	const pieces, rows = 8, 2048
-	h := head{batch.New(batch.Types(fields), nil), fields}
-	scan := in.src.Scanner(in.storedAs(fields...), nil, func(b *batch.Batch) error {
-		h.Append(b)
-		return nil
-	})
-	all := in.src.Pieces
-	for i := range min(pieces, len(all)) {
-		piece := all[i*len(all)/min(pieces, len(all))]
-		if piece.Hi = rows * pieces / int64(min(pieces, len(all))); piece.Rows() > 0 {
-			if err := scan(p.ctx, piece); err != nil {
-				return h, err
-			}
-		}
-	}
-	return h, nil
+	rows, err := in.src.Head(p.ctx, in.storedAs(fields...))
+	return head{rows, fields}, err
 }
 
 func (h head) distinct(fields []batch.Field) int {

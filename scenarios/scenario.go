@@ -17,6 +17,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/skewscope/skewscope/internal/table"
 	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/internal/yamlfile"
@@ -150,8 +151,8 @@ func Parse(data []byte, file string, set map[string]string) (*Scenario, error) {
 	}
 	s.Name = cmp.Or(s.Name, synth.NameFrom(file))
 	for _, t := range s.Tables {
-		if t != nil && t.Path != "" && !filepath.IsAbs(t.Path) && !strings.Contains(t.Path, "://") {
-			t.Path = filepath.Join(filepath.Dir(file), t.Path)
+		if t != nil && t.Path != "" {
+			t.Path = table.Resolve(filepath.Dir(file), t.Path)
 		}
 	}
 	return s, cmp.Or(s.Set(set), s.blame(s.check()))
@@ -180,15 +181,19 @@ func (s *Scenario) Source() string { return s.source }
 
 // YAML writes the scenario with its params filled in and its paths absolute, so that it runs from anywhere.
 func (s *Scenario) YAML() (string, error) {
+	if s.Tables == nil { // A Rewrite has no such file.
+		return "", nil
+	}
 	resolved := *s
 	resolved.Format, resolved.Params, resolved.Tables = Format, nil, map[string]*Table{}
+	here, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
 	for name, t := range s.Tables {
 		own := *t
 		if resolved.Tables[name] = &own; t.Path != "" {
-			var err error
-			if own.Path, err = filepath.Abs(t.Path); err != nil {
-				return "", err
-			}
+			own.Path = table.Resolve(here, t.Path)
 		}
 	}
 	return yamlfile.Marshal(resolved)

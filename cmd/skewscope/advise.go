@@ -54,12 +54,13 @@ func advise(f *flags) error {
 	}
 	s.Target = f.target()
 	all := []*scenarios.Scenario{s}
-	if f.override(all, set, x.prepare.Only); f.mistake != nil {
-		return f.mistake
+	f.override(all, set, x.prepare.Only)
+	if err := f.connect(f.onSpark()); err != nil {
+		return err
 	}
 	file, err := s.YAML()
 	if err != nil {
 		return err
 	}
-	return x.run(all, reports.Files{"scenario.yaml": []byte(file)})
+	return x.run([]trial{x.trial(s)}, reports.Files{"scenario.yaml": []byte(file)})
 }

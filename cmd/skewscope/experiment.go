@@ -16,30 +16,34 @@ import (
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/reports"
 	"github.com/skewscope/skewscope/runner"
-	"github.com/skewscope/skewscope/runner/local"
 	"github.com/skewscope/skewscope/scenarios"
 	"github.com/skewscope/skewscope/synth"
 )
 
 const defaultOut = "skewscope-out"
 
-func experimentFlags() []cli.Flag {
-	return append([]cli.Flag{
+func measureFlags() []cli.Flag {
+	return []cli.Flag{
 		option("out", "write the results, the report and the SQL to `DIR` (default: "+defaultOut+")"),
-		repeated("strategy", "run only the naive plan and this `NAME`"),
-		setFlag(),
-		option("mappers", "use at most `N` map tasks for each table (default: 32)"),
 		option("slots", "model a cluster with `N` slots (default: one for each reducer)"),
 		option("repeat", "time each strategy `N` times (default: 6)"),
 		option("warmup", "run each strategy `N` times before timing it (default: 1)"),
+	}
+}
+
+func experimentFlags() []cli.Flag {
+	return slices.Concat(measureFlags(), []cli.Flag{
+		repeated("strategy", "run only the naive plan and this `NAME`"),
+		setFlag(),
+		option("mappers", "use at most `N` map tasks for each table (default: 32)"),
 		option("max-join-rows", "refuse a join that gives more than `N` rows (default: 1B)"),
 		toggle("save-answers", "write each strategy's answer as Parquet"),
-	}, engineFlags()...)
+	}, engineFlags(), sparkFlags())
 }
 
 func setFlag() cli.Flag { return repeated("set", "change a scenario's param or setting: `NAME=VALUE`") }
 
-// An experiment is what run and advise share: scenarios in, and an output folder out.
+// An experiment is what run, advise and verify share: scenarios in, and an output folder out.
 type experiment struct {
 	*flags
 	prepare scenarios.Options
@@ -85,8 +89,26 @@ func (f *flags) override(all []*scenarios.Scenario, set map[string]string, strat
 	check("strategy", strategies, offered)
 }
 
+// A trial is one scenario to run.
+type trial struct {
+	name    string
+	prepare func(scenarios.Options) (*scenarios.Prepared, error)
+	// adjust and finish, if set, change how it is measured, and add to its result.
+	adjust func(*runner.Options)
+	finish func(*runner.Scenario) error
+}
+
+func (x *experiment) trial(s *scenarios.Scenario) trial {
+	return trial{name: s.Name, prepare: func(opts scenarios.Options) (*scenarios.Prepared, error) {
+		if opts.Only != nil {
+			opts.Only = append(slices.DeleteFunc(slices.Clone(opts.Only), func(name string) bool { return !slices.Contains(s.Offers(), name) }), scenarios.Naive)
+		}
+		return s.Prepare(x.ctx(), opts)
+	}}
+}
+
 // run saves each scenario as it finishes, and draws the report last, so that drawing never disturbs a timing.
-func (x *experiment) run(all []*scenarios.Scenario, extra reports.Files) (err error) {
+func (x *experiment) run(all []trial, extra reports.Files) (err error) {
 	names := append(slices.Collect(maps.Keys(extra)), "results.json", "report.html")
 	if x.out, err = openOut(cmp.Or(x.String("out"), defaultOut), "results", names...); err != nil {
 		return err
@@ -116,26 +138,38 @@ func (x *experiment) run(all []*scenarios.Scenario, extra reports.Files) (err er
 	return printJSON(x.flags, x.results)
 }
 
-func (x *experiment) scenario(s *scenarios.Scenario) (*runner.Scenario, error) {
-	update, finish := progress(s.Name)
+func (x *experiment) scenario(t trial) (*runner.Scenario, error) {
+	update, finish := progress(t.name)
 	defer finish()
 	prepare, measure := x.prepare, x.measure
-	prepare.DataDir, measure.Progress = x.out.Locate(path.Join("data", s.Name)), update
-	if prepare.Only != nil {
-		prepare.Only = append(slices.DeleteFunc(slices.Clone(prepare.Only), func(name string) bool { return !slices.Contains(s.Offers(), name) }), scenarios.Naive)
-	}
+	prepare.DataDir, prepare.Cluster, measure.Progress = x.out.Locate(path.Join("data", t.name)), x.cluster(), update
 	if x.Bool("save-answers") {
 		measure.SaveAnswer = func(strategy, file string) (io.WriteCloser, error) {
-			return x.out.Create(path.Join("answers", s.Name, strategy, file))
+			return x.out.Create(path.Join("answers", t.name, strategy, file))
 		}
 	}
-	prepared, err := s.Prepare(x.ctx(), prepare)
+	if t.adjust != nil {
+		t.adjust(&measure)
+	}
+	prepared, err := t.prepare(prepare)
 	if err != nil {
 		return nil, err
 	}
 	runtime.GC() // The last scenario's buffers, and the profiler's, are freed before the executor takes its own.
-	result, err := runner.Run(x.ctx(), &local.Engine{Workers: prepare.Workers, Memory: prepare.Memory}, prepared, measure)
+	result, err := runner.Run(x.ctx(), x.engine(), prepared, measure)
+	if err == nil && t.finish != nil {
+		err = t.finish(result)
+	}
 	return result, cmp.Or(err, prepared.Close())
+}
+
+func (x *experiment) checkAnswers() error {
+	for _, s := range x.results.Scenarios {
+		if differing := s.Differing(); differing != nil {
+			return checkFailed("%s: %s changes the answer: %s", s.Name, differing[0].Name, differing[0].Answer.Problem)
+		}
+	}
+	return nil
 }
 
 func (x *experiment) save(result *runner.Scenario, extra reports.Files) (err error) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/internal/text"
+	"github.com/skewscope/skewscope/runner/spark"
 )
 
 const (
@@ -84,10 +85,18 @@ func flagsFirst(app *cli.App, args []string) []string {
 type flags struct {
 	*cli.Context
 	mistake error
+	spark   *spark.Engine
 }
 
 func action(run func(*flags) error) cli.ActionFunc {
-	return func(c *cli.Context) error { return run(&flags{Context: c}) }
+	return func(c *cli.Context) error {
+		f := &flags{Context: c}
+		err := run(f)
+		if f.spark != nil {
+			err = cmp.Or(err, f.spark.Close())
+		}
+		return err
+	}
 }
 
 func (f *flags) ctx() context.Context { return f.Context.Context }

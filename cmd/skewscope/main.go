@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"regexp"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -26,6 +27,9 @@ func usageError(err error) error { return exitError{err, 2} }
 
 func checkFailed(format string, args ...any) error { return exitError{fmt.Errorf(format, args...), 3} }
 
+// token finds the options of a connection string that was typed in the wrong place.
+var token = regexp.MustCompile(`(sc:/+[^\s;]*;)[^\s"]*`)
+
 func main() { os.Exit(exitCode()) }
 
 func exitCode() int {
@@ -41,7 +45,7 @@ func exitCode() int {
 	case errors.Is(err, mem.ErrLimit):
 		err = fmt.Errorf("%w; raise --memory", err)
 	}
-	fmt.Fprintln(os.Stderr, "skewscope:", text.Safe(err.Error()))
+	fmt.Fprintln(os.Stderr, "skewscope:", text.Safe(token.ReplaceAllString(err.Error(), "$1***")))
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.code
 	}
@@ -53,7 +57,7 @@ func newApp() *cli.App {
 	app := &cli.App{
 		Name: "skewscope", Version: runner.Version(), Usage: "find the keys that overload a Spark or Hive reducer, and measure the fixes",
 		Description:  "Example:\n  skewscope advise orders/ --join users/ --on user_id=id",
-		Commands:     []*cli.Command{profileCommand(), adviseCommand(), runCommand(), showCommand(), synthCommand()},
+		Commands:     []*cli.Command{profileCommand(), adviseCommand(), runCommand(), showCommand(), synthCommand(), verifyCommand()},
 		OnUsageError: onUsageError, ExitErrHandler: func(*cli.Context, error) {}, DisableSliceFlagSeparator: true,
 	}
 	var names []string

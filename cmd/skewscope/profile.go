@@ -25,7 +25,7 @@ func profileCommand() *cli.Command {
 			toggle("redact", "profile every column and leave out every value, to make a profile that can be shared"),
 			option("fail-on", "exit 3 on a finding of this `SEVERITY` or worse: info, warning or critical"),
 			option("out", "write profile.json, profile.html and plots to `DIR`"),
-		}, engineFlags()),
+		}, engineFlags(), sparkFlags()),
 		Action: action(runProfile),
 	}
 }
@@ -51,9 +51,10 @@ func (f *flags) profileOptions() profile.Options {
 
 func runProfile(f *flags) (err error) {
 	table, opts, failOn := f.table(), f.profileOptions(), parse(f, "fail-on", profile.ParseSeverity)
-	if f.mistake != nil {
-		return f.mistake
+	if err := f.connect(f.onSpark()); err != nil {
+		return err
 	}
+	opts.Cluster = f.cluster()
 	var out *outdir.Dir
 	if f.IsSet("out") {
 		if out, err = openOut(f.String("out"), "profile", "profile.json", "profile.html"); err != nil {

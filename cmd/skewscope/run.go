@@ -91,13 +91,15 @@ func runScenarios(f *flags) error {
 	if err != nil {
 		return err
 	}
-	if err := x.run(all, nil); err != nil {
+	var trials []trial
+	for _, s := range all {
+		trials = append(trials, x.trial(s))
+	}
+	if err := f.connect(f.onSpark()); err != nil {
 		return err
 	}
-	for _, s := range x.results.Scenarios {
-		if differing := s.Differing(); differing != nil {
-			return checkFailed("%s: strategy %s changes the answer: %s", s.Name, differing[0].Name, differing[0].Answer.Problem)
-		}
+	if err := x.run(trials, nil); err != nil {
+		return err
 	}
-	return nil
+	return x.checkAnswers()
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -46,8 +45,8 @@ func show(f *flags) error {
 	if err != nil {
 		return err
 	}
-	explanation, err := reports.Explain(prepared)
-	if err := cmp.Or(err, prepared.Close()); err != nil {
+	explanation := reports.Explain(prepared)
+	if err := prepared.Close(); err != nil {
 		return err
 	}
 	f.print(explanation.String())

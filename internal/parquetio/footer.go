@@ -14,6 +14,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
+	"github.com/zeebo/xxh3"
 )
 
 // Limits on a file's parts. Past them a file is refused.
@@ -71,6 +72,7 @@ type File struct {
 	Path     string
 	Size     int64
 	Modified time.Time
+	Footer   uint64 // its hash
 	Leaves   []Leaf
 	Groups   []RowGroup
 }
@@ -118,6 +120,7 @@ func (file *File) readFooter(r io.ReaderAt) error {
 	if _, err := r.ReadAt(footer, file.Size-8-length); err != nil {
 		return err
 	}
+	file.Footer = xxh3.Hash(footer)
 	if err := file.decodeFooter(footer); err != nil {
 		return fmt.Errorf("damaged footer: %w", err)
 	}

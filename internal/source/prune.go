@@ -62,7 +62,7 @@ func (s *Source) Narrow(ctx context.Context, cond expr.Expr) (*Source, error) {
 		keep := expr.MayHold(cond, func(f batch.Field) (lo, hi batch.Value, ok bool) {
 			return s.Bounds(p, s.Positions([]batch.Field{f})[0])
 		})
-		if !keep && stored {
+		if !keep && stored && s.Cluster == nil {
 			const checked = 20_000 // One page, as Spark writes them.
 			head := table.Piece{File: p.File, Group: p.Group, Hi: checked}
 			err := scanner.Scan(ctx, head, func(b *batch.Batch) error {

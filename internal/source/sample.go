@@ -93,6 +93,9 @@ func (s *Source) sample(spec string) error {
 		bucket := expr.Bucket{Args: []expr.Expr{expr.Ref(sample.ColumnField)}, N: sample.of}
 		s.Where = expr.And(s.Where, expr.Compare{Op: "=", Left: bucket, Right: expr.Int(sample.bucket - 1)})
 	case Block:
+		if s.Cluster != nil {
+			return errors.New("blocks cannot be sampled on Spark; use a share of the rows, such as 10%")
+		}
 		all := table.Rows(s.Pieces)
 		if s.Pieces = s.Blocks(sample.Share); all > 0 {
 			sample.Share = float64(table.Rows(s.Pieces)) / float64(all)

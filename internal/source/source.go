@@ -21,6 +21,7 @@ type Options struct {
 	Sample  string            // as ParseSample reads it
 	Types   map[string]string // declared column types
 	Workers int
+	Cluster Cluster // if set, it reads the table
 }
 
 // A Source is the row groups that may hold wanted rows, and the tests that pick those rows out.
@@ -31,6 +32,7 @@ type Source struct {
 	SkippedGroups int // left out by their statistics
 	Where         expr.Expr
 	Sample        *Sample
+	Cluster       Cluster
 }
 
 // Open opens the table at path. Files in partitions that the filter rules out are never touched.
@@ -48,11 +50,19 @@ func Open(ctx context.Context, path string, opts Options) (_ *Source, err error)
 		}
 		tableOpts.Keep = partitionFilter(opts.Target, where)
 	}
+	if opts.Cluster != nil {
+		if !opts.Target.IsSpark() {
+			return nil, fmt.Errorf("a Spark cluster cannot stand in for the target %s", opts.Target)
+		}
+		if tableOpts.Listing, err = opts.Cluster.List(ctx, path); err != nil {
+			return nil, err
+		}
+	}
 	t, err := table.Open(ctx, path, tableOpts)
 	if err != nil {
 		return nil, err
 	}
-	s := &Source{Table: t, Target: opts.Target, Pieces: t.Pieces()}
+	s := &Source{Table: t, Target: opts.Target, Pieces: t.Pieces(), Cluster: opts.Cluster}
 	if where != nil {
 		cond, err := s.Scope().Condition(where)
 		if err != nil {
@@ -128,6 +138,10 @@ func (s *Source) Scanner(fields []batch.Field, a *mem.Arena, sink batch.Sink) fu
 
 // Count is the number of wanted rows.
 func (s *Source) Count(ctx context.Context) (rows int64, err error) {
+	if s.Cluster != nil {
+		counts, err := Select[int64](ctx, "SELECT count(*) FROM t0", Input{Source: s})
+		return append(counts, 0)[0], err
+	}
 	scan := s.Scanner(nil, nil, func(b *batch.Batch) error {
 		rows += int64(b.Len)
 		return nil

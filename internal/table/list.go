@@ -23,18 +23,21 @@ type lister struct {
 	cleared map[string]bool // folders known not to lie in a table format
 }
 
-func list(path string) (*lister, error) {
+func list(path string, remote *Listing) (*lister, error) {
+	if remote != nil {
+		return remote.lister(path), nil
+	}
 	l := &lister{root: path, cleared: map[string]bool{}}
 	info, err := os.Stat(path)
 	switch {
 	case strings.Contains(path, "://"):
-		return nil, errors.New("a table must be a local file, folder or glob, not a URL") // A URL may hold a secret.
+		return nil, errors.New("a table must be a local file, folder or glob, not a URL, unless Spark reads it: add --engine spark") // A URL may hold a secret.
 	case err == nil && !info.IsDir():
 		l.root, l.paths = filepath.Dir(path), []string{path}
 		return l, nil
 	case err == nil:
 		err = l.visit(path, nil)
-	case strings.ContainsAny(path, "*?[{"):
+	case IsGlob(path):
 		err = l.glob(path)
 	case errors.Is(err, fs.ErrNotExist):
 		err = fmt.Errorf("%s: no such file or folder", path)
@@ -108,8 +111,16 @@ func (l *lister) visit(path string, parents []fs.FileInfo) error {
 	return l.refuseTableFormats(path)
 }
 
-var tableFormats = []struct{ name, marker string }{
-	{"a Delta", "_delta_log"}, {"a Hudi", ".hoodie"}, {"an Iceberg", "metadata/*.metadata.json*"},
+// A Format is a table format, whose folder has a file that matches Marker.
+type Format struct{ Name, Marker string }
+
+// Formats cannot be read as plain Parquet.
+var Formats = []Format{{"a Delta", "_delta_log/*"}, {"a Hudi", ".hoodie/*"}, {"an Iceberg", "metadata/*.metadata.json*"}}
+
+// Refuse says why not.
+func (f Format) Refuse(dir string) error {
+	return fmt.Errorf("%s is %s table: its folder also holds dead files (deleted or replaced rows), so counts over it "+
+		"would be wrong; give its catalog name with --engine spark, or export it as plain Parquet", dir, f.Name)
 }
 
 // refuseTableFormats looks upwards too, since one partition of such a table has the same dead files.
@@ -122,10 +133,9 @@ func (l *lister) refuseTableFormats(dir string) error {
 	if err != nil {
 		return err
 	}
-	for _, f := range tableFormats {
-		if found, _ := fs.Glob(os.DirFS(abs), f.marker); len(found) > 0 { // Glob fails only on a bad pattern.
-			return fmt.Errorf("%s is %s table: its folder also holds dead files (deleted or replaced rows), "+
-				"so counts over it would be wrong; export it as plain Parquet", dir, f.name)
+	for _, f := range Formats {
+		if found, _ := fs.Glob(os.DirFS(abs), strings.TrimSuffix(f.Marker, "/*")); len(found) > 0 { // Glob fails only on a bad pattern.
+			return f.Refuse(dir)
 		}
 	}
 	// Above the root, only the folders that such tables make can still be inside one.

@@ -72,6 +72,9 @@ func Cut(pieces []Piece, workers int) []Piece {
 
 // StoredSize is the size on disk of the given columns in a piece's row group.
 func (t *Table) StoredSize(p Piece, columns []int) (size int64) {
+	if t.Listing != nil { // A cluster gives only the size of the whole file.
+		return p.File.Size
+	}
 	for _, c := range columns {
 		if source := p.File.sources[c]; source.Constant == nil {
 			size += p.File.Groups[p.Group].Chunks[source.Leaf].Size()
@@ -86,7 +89,9 @@ func (t *Table) Bounds(p Piece, column int) (lo, hi batch.Value, ok bool) {
 	if source.Constant != nil {
 		return source.Constant.Value(0), source.Constant.Value(0), !source.Constant.IsNull(0)
 	}
-	lo, hi, ok = p.File.Bounds(p.Group, source.Leaf)
+	if t.Listing == nil {
+		lo, hi, ok = p.File.Bounds(p.Group, source.Leaf)
+	}
 	return lo, hi, ok && lo.Type == t.Columns[column].Type
 }
 

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/parallel"
 	"github.com/skewscope/skewscope/internal/parquetio"
@@ -22,6 +24,8 @@ type Options struct {
 	// Keep, if set, is asked about each partition before its files are opened.
 	Keep    func(columns []batch.Field, values batch.Tuple) bool
 	Workers int
+	// Listing, if set, stands in for the folder and the footers.
+	Listing *Listing
 }
 
 // A Column is one column of the table as a whole.
@@ -55,6 +59,7 @@ type File struct {
 type Table struct {
 	Path         string
 	Glob         bool     // Path is a pattern
+	Listing      *Listing // set for a table on a cluster
 	Columns      []Column // stored ones, then partition ones
 	Files        []*File
 	SkippedFiles int // left out by Options.Keep
@@ -65,14 +70,16 @@ type Table struct {
 
 // Open lists the table at path and reads its footers.
 func Open(ctx context.Context, path string, opts Options) (*Table, error) {
-	l, err := list(path)
+	l, err := list(path, opts.Listing)
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{Path: path, Glob: l.pattern, root: l.root, byName: map[string]int{}}
+	t := &Table{Path: path, Glob: l.pattern, Listing: opts.Listing, root: l.root, byName: map[string]int{}}
 	partitions, err := t.partition(l, opts)
 	if err != nil {
 		return nil, err
+	} else if t.Listing != nil {
+		t.Listing.describe(t.Files)
 	}
 	all := t.Files
 	t.Files = nil
@@ -91,7 +98,9 @@ func Open(ctx context.Context, path string, opts Options) (*Table, error) {
 		opened = all[:1] // An empty selection still has a schema.
 	}
 	err = parallel.Each(ctx, opts.Workers, len(opened), func(_ context.Context, _, i int) (err error) {
-		opened[i].File, err = parquetio.Open(opened[i].path)
+		if t.Listing == nil {
+			opened[i].File, err = parquetio.Open(opened[i].path)
+		}
 		return err
 	})
 	if err != nil {
@@ -151,7 +160,27 @@ func (t *Table) Fields() []batch.Field {
 }
 
 // Locate is the path of a file or partition, given its name within the table.
-func (t *Table) Locate(name string) string { return filepath.Join(t.root, filepath.FromSlash(name)) }
+func (t *Table) Locate(name string) string {
+	if t.Listing != nil {
+		return strings.TrimSuffix(t.Listing.Root+"/"+name, "/")
+	}
+	return filepath.Join(t.root, filepath.FromSlash(name))
+}
+
+// InCatalog reports whether the table is known to a cluster by name.
+func (t *Table) InCatalog() bool { return t.Listing != nil && t.Listing.Root == "" }
+
+// Fingerprint changes when a file's name, size or footer does, and not when the table is copied or moved.
+func (t *Table) Fingerprint() string {
+	hash := xxh3.New()
+	for _, f := range t.Files {
+		fmt.Fprintln(hash, f.Name, f.Size, f.Footer)
+		for _, group := range f.Groups {
+			fmt.Fprintln(hash, group.Rows)
+		}
+	}
+	return fmt.Sprintf("%016x", hash.Sum64())
+}
 
 // Size is the files' size on disk.
 func (t *Table) Size() (size int64) {

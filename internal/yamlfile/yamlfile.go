@@ -32,7 +32,7 @@ func Read(path string) ([]byte, error) {
 	defer f.Close()
 	data, err := io.ReadAll(io.LimitReader(f, MaxSize+1))
 	if err == nil && len(data) > MaxSize {
-		err = fmt.Errorf("%s: larger than the limit of %s for a YAML file", path, text.Size(MaxSize))
+		err = fmt.Errorf("%s: larger than the limit of %s for such a file", path, text.Size(MaxSize))
 	}
 	return data, err
 }

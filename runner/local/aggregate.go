@@ -7,6 +7,7 @@ import (
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/keys"
 	"github.com/skewscope/skewscope/internal/mem"
+	"github.com/skewscope/skewscope/runner"
 	"github.com/skewscope/skewscope/scenarios/plan"
 )
 
@@ -58,7 +59,7 @@ func aggregate(n *plan.Aggregate, input []batch.Field) ([]batch.Field, operator)
 		if len(n.Keys) == 0 {
 			g.update(g.table.Insert(&batch.Batch{Len: 1})[:0], nil, 1)
 		}
-		return g.add, g.flush
+		return t.counting(runner.GroupedRows, g.add), g.flush
 	}
 }
 
@@ -153,6 +154,9 @@ func (g *grouper) flush() error {
 	if g.abandoned {
 		return nil
 	}
+	g.t.hold(g.table.Keys)
+	g.t.HeldBytes += 8 * int64(len(g.state))
+	g.t.Work[runner.Groups] += int64(g.table.Len())
 	first := 0
 	return g.table.Keys.Chunks(func(keys *batch.Batch) error {
 		first += keys.Len

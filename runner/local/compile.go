@@ -142,9 +142,11 @@ func (c *compiler) scan(n *plan.Scan) ([]*fragment, error) {
 		return tasks
 	}
 	f.run = func(t *task, out batch.Sink) error {
-		t.BytesIn += src.StoredSize(n.Columns, t.pieces)
+		t.Work[runner.ScannedBytes] = src.StoredSize(n.Columns, t.pieces)
+		t.BytesIn += t.Work[runner.ScannedBytes]
 		scan := src.Scanner(n.Columns, t.mem, func(b *batch.Batch) error {
 			t.RowsIn += int64(b.Len)
+			t.Work[runner.ScannedValues] += int64(b.Len * len(b.Cols))
 			return out(b)
 		})
 		for _, piece := range t.pieces {

@@ -28,6 +28,9 @@ type Engine struct {
 	pool mem.Pool
 }
 
+// Name implements runner.Engine.
+func (*Engine) Name() string { return runner.Local }
+
 // Run implements runner.Engine.
 func (e *Engine) Run(ctx context.Context, job runner.Job) (_ *runner.Execution, err error) {
 	start := time.Now()
@@ -96,6 +99,25 @@ type task struct {
 	blocks map[*exchange]shuffle.Block // where it reads only some of a partition
 }
 
+// hold counts rows that the task keeps until its input ends.
+func (t *task) hold(b *batch.Batch) { t.HeldBytes += b.Size(0, b.Len) }
+
+// counting adds each batch's rows to a unit of work.
+func (t *task) counting(unit runner.Unit, sink batch.Sink) batch.Sink {
+	return func(b *batch.Batch) error {
+		t.Work[unit] += int64(b.Len)
+		return sink(b)
+	}
+}
+
+// sorting counts rows that are kept to be sorted.
+func (t *task) sorting(sink batch.Sink) batch.Sink {
+	return t.counting(runner.SortedRows, func(b *batch.Batch) error {
+		t.hold(b)
+		return sink(b)
+	})
+}
+
 func (t *task) env(input []batch.Field) expr.Env {
 	return expr.Env{Target: t.target, Input: input, Mem: t.mem}
 }
@@ -111,6 +133,7 @@ func (x *execution) run(ctx context.Context, s *stage) (runner.Stage, error) {
 		defer runtime.UnlockOSThread()
 		t, start := &tasks[i], threadTime()
 		t.ctx, t.mem, t.target = ctx, x.pool.Arena(x.budget), x.Target
+		t.Work = runner.Work{}
 		defer t.mem.Release()
 		err := s.runTask(t, first+i)
 		t.Seconds, t.PeakBytes = (threadTime() - start).Seconds(), t.mem.Peak()
@@ -143,7 +166,10 @@ func (s *stage) describe() runner.Stage {
 	record.Shuffle = !final
 	for _, e := range s.reads {
 		record.Inputs = append(record.Inputs, e.writers...)
-		if e.partitioned() && record.Kind == runner.Map {
+		if !e.partitioned() {
+			size := e.store.Size(e.store.Whole(0))
+			record.BroadcastRows, record.BroadcastBytes = record.BroadcastRows+size.Rows, record.BroadcastBytes+size.Bytes
+		} else if record.Kind == runner.Map {
 			record.Kind, record.Keys = runner.Reduce, batch.Names(e.Keys)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/skewscope/skewscope/internal/shuffle"
 	"github.com/skewscope/skewscope/internal/sorting"
 	"github.com/skewscope/skewscope/internal/table"
+	"github.com/skewscope/skewscope/runner"
 	"github.com/skewscope/skewscope/scenarios/plan"
 )
 
@@ -69,7 +70,12 @@ func (e *exchange) open(t *task, number int) (batch.Sink, func() error, error) {
 		partitioner, positions, keys := t.target.Partitioner(e.parts, t.mem), batch.Positions(e.fields, e.Keys), &batch.Batch{}
 		assign = func(parts []int32, b *batch.Batch) { partitioner.Assign(parts, keys.Pick(b, positions)) }
 	}
-	return func(b *batch.Batch) error { return w.Write(b, func(parts []int32) { assign(parts, b) }) }, w.Flush, nil
+	return func(b *batch.Batch) error { return w.Write(b, func(parts []int32) { assign(parts, b) }) }, func() error {
+		if e.partitioned() {
+			t.Work[runner.WrittenRows], t.Work[runner.WrittenBytes], t.Work[runner.WrittenBlocks] = t.RowsOut, t.BytesOut, int64(e.parts)
+		}
+		return w.Flush()
+	}, nil
 }
 
 func (e *exchange) reader() *fragment {
@@ -99,6 +105,10 @@ func (e *exchange) block(t *task) shuffle.Block {
 func (e *exchange) read(t *task, r *shuffle.Reader, block shuffle.Block, out batch.Sink) error {
 	size := e.store.Size(block)
 	t.RowsIn, t.BytesIn = t.RowsIn+size.Rows, t.BytesIn+size.Bytes
+	if e.partitioned() {
+		t.Work[runner.ReadRows] += size.Rows
+		t.Work[runner.ReadBytes] += size.Bytes
+	}
 	return r.Read(t.ctx, block, out)
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/skewscope/skewscope/internal/keys"
 	"github.com/skewscope/skewscope/internal/mem"
 	"github.com/skewscope/skewscope/internal/target"
+	"github.com/skewscope/skewscope/runner"
 	"github.com/skewscope/skewscope/scenarios/plan"
 )
 
@@ -23,12 +24,16 @@ func (c *compiler) join(n *plan.Join) ([]*fragment, error) {
 		f := *probe
 		f.fields, f.reads = n.Fields(), slices.Concat(probe.reads, build.reads)
 		f.run = func(t *task, out batch.Sink) error {
-			j := newJoiner(t, n, out)
-			if err := build.run(t, j.add); err != nil {
+			j, unit := newJoiner(t, n, t.counting(runner.JoinedRows, out)), runner.ProbedRows
+			add := batch.Sink(j.add)
+			if build.reads[0].partitioned() {
+				unit, add = runner.MergedRows, t.counting(runner.MergedRows, add)
+			}
+			if err := build.run(t, add); err != nil {
 				return err
 			}
 			j.index()
-			if err := probe.run(t, j.probe); err != nil {
+			if err := probe.run(t, t.counting(unit, j.probe)); err != nil {
 				return err
 			}
 			return j.finish()
@@ -75,6 +80,7 @@ func newJoiner(t *task, n *plan.Join, out batch.Sink) *joiner {
 }
 
 func (j *joiner) add(b *batch.Batch) error {
+	j.t.hold(b)
 	ids := j.table.Insert(j.picked.Pick(b, j.buildKeys))
 	if j.How.Pairs() || j.Build == target.LeftSide {
 		j.rows.Append(b)

@@ -41,7 +41,7 @@ func sortRows(n *plan.Sort, fields []batch.Field) operator {
 	}
 	return func(t *task, out batch.Sink) (batch.Sink, func() error) {
 		all := batch.New(batch.Types(fields), t.mem)
-		return collect(all), func() error { return t.emitRows(all, t.sorter().Sort(all, plan.SortKeys(n.By, fields)), out) }
+		return t.sorting(collect(all)), func() error { return t.emitRows(all, t.sorter().Sort(all, plan.SortKeys(n.By, fields)), out) }
 	}
 }
 
@@ -52,7 +52,7 @@ func merge(n *plan.Sort, input *fragment) *fragment {
 		r, runs := e.store.Reader(t.mem), &runHeap{keys: plan.SortKeys(n.By, f.fields), rows: batch.New(batch.Types(f.fields), t.mem)}
 		for writer := range e.store.Whole(0).ToWriter {
 			start := runs.rows.Len
-			if err := e.read(t, r, shuffle.Block{FromWriter: writer, ToWriter: writer + 1}, collect(runs.rows)); err != nil {
+			if err := e.read(t, r, shuffle.Block{FromWriter: writer, ToWriter: writer + 1}, t.sorting(collect(runs.rows))); err != nil {
 				return err
 			}
 			if runs.rows.Len > start {

@@ -7,13 +7,14 @@ import (
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/mem"
 	"github.com/skewscope/skewscope/internal/text"
+	"github.com/skewscope/skewscope/runner"
 	"github.com/skewscope/skewscope/scenarios/plan"
 )
 
 func window(n *plan.Window, fields []batch.Field) operator {
 	return func(t *task, out batch.Sink) (batch.Sink, func() error) {
 		p := newPartitioned(t, n.Partition, fields)
-		return p.add, func() error {
+		return t.counting(runner.WindowedRows, t.sorting(p.add)), func() error {
 			at := &cursor{partitioned: p, order: p.sort(plan.SortKeys(slices.Concat(n.By, n.Ties), fields)), peersBy: plan.SortKeys(n.By, fields)}
 			result := batch.New(batch.Types(n.Fields()), t.mem)
 			input := &batch.Batch{Cols: result.Cols[:len(fields)]}

@@ -58,7 +58,7 @@ func (w *writer) join(n *plan.Join) *query {
 // steer adds the hints and settings that make the engine join as the plan does.
 func (w *writer) steer(n *plan.Join, q *query, names [2]string) {
 	hint := func(d Dialect, name string, side target.Side) {
-		if d == w.Dialect && names[side] != "" {
+		if d == w.Dialect && names[side] != "" && !w.Unaided {
 			q.hints = append(q.hints, name+"("+names[side]+")")
 		}
 	}

@@ -167,12 +167,12 @@ func (w *writer) sort(n *plan.Sort) *query {
 		q.clauses = []string{"DISTRIBUTE BY " + q.list(exchange.Keys), "SORT BY " + order}
 		q.name, q.closed, q.bare = "sorted_runs", true, false
 		return q
+	case exchange.Spread == plan.Range && n.Limit > 0:
+		w.remark("With a limit, the engines do not sort by ranges: Spark limits each task first, and Hive uses one reducer.")
 	case exchange.Spread == plan.Range:
 		w.set(Hive, "hive.optimize.sampling.orderby=true")
-		if n.Limit > 0 {
-			w.remark("With a limit, the engines do not sort by ranges: Spark limits each task first, and Hive uses one reducer.")
-		}
-	case w.Dialect == Spark && !limitedEarly:
+		w.lacks(Hive, "Hive writes a file for each range. The rows are in order only if the files are read in order of their names.")
+	case w.Dialect == Spark && !limitedEarly && !w.Unaided:
 		q.name, q.hints, q.bare = "on_one_task", []string{"REPARTITION(1)"}, false
 		q = w.step(q)
 		q.clauses = []string{"SORT BY " + order}

@@ -21,7 +21,9 @@ type Script struct {
 	Native   *Native
 	Tables   map[string]*source.Source
 	Target   target.Target
-	Reducers int
+	Reducers int // on Spark, 0 leaves this and Mappers to the cluster
+	Mappers  int
+	Unaided  bool // leave Spark to plan the query: no hints, and only the settings that the answer depends on
 }
 
 // Native is an engine's own way to get a plan: a plainer query, and settings.
@@ -32,7 +34,7 @@ type Native struct {
 }
 
 // Write prints comments, settings, table declarations and one SELECT.
-func (s Script) Write(d Dialect) (string, error) {
+func (s Script) Write(d Dialect) string {
 	w := &writer{
 		Script: s, Dialect: d, settings: d.baseSettings(s), tables: map[string]declaration{}, named: map[plan.Node]string{},
 		uses: map[plan.Node]int{}, stepNames: map[string]bool{},
@@ -46,10 +48,7 @@ func (s Script) Write(d Dialect) (string, error) {
 			w.uses[input]++
 		}
 		if scan, ok := n.(*plan.Scan); ok {
-			var err error
-			if w.tables[scan.Table], err = d.declare(scan.Table, s.Tables[scan.Table]); err != nil {
-				return "", err
-			}
+			w.tables[scan.Table] = d.declare(scan.Table, s.Tables[scan.Table])
 		}
 	}
 	query := w.query(w.Root).String()
@@ -73,17 +72,23 @@ func (s Script) Write(d Dialect) (string, error) {
 	if out.WriteString("\n"); len(w.steps) > 0 {
 		out.WriteString("WITH " + strings.Join(w.steps, ",\n") + "\n")
 	}
-	return out.String() + query + ";\n", nil
+	return out.String() + query + ";\n"
 }
 
 // baseSettings turn off every fix that the engine would apply by itself. The plan's nodes turn on those that it uses.
 func (d Dialect) baseSettings(s Script) map[string]string {
 	if d == Spark {
-		return map[string]string{
-			"spark.sql.shuffle.partitions": strconv.Itoa(s.Reducers), "spark.sql.ansi.enabled": strconv.FormatBool(s.Target.ANSI()),
-			"spark.sql.adaptive.enabled": "false", "spark.sql.autoBroadcastJoinThreshold": "-1",
+		settings := map[string]string{
+			"spark.sql.ansi.enabled": strconv.FormatBool(s.Target.ANSI()), "spark.sql.adaptive.enabled": strconv.FormatBool(s.Unaided),
 			"spark.sql.session.timeZone": "UTC", "spark.sql.variable.substitute": "false",
 		}
+		if s.Reducers > 0 {
+			settings["spark.sql.shuffle.partitions"], settings["spark.sql.files.minPartitionNum"] = strconv.Itoa(s.Reducers), strconv.Itoa(s.Mappers)
+		}
+		if !s.Unaided {
+			settings["spark.sql.autoBroadcastJoinThreshold"] = "-1"
+		}
+		return settings
 	}
 	return map[string]string{
 		"mapreduce.job.reduces": strconv.Itoa(s.Reducers), "hive.map.aggr": "true", "hive.groupby.skewindata": "false",
@@ -120,7 +125,7 @@ func (w *writer) remark(s string) {
 // set changes a setting, given as name=value, in the dialect that it is for.
 func (w *writer) set(d Dialect, settings ...string) {
 	for _, setting := range settings {
-		if name, value, _ := strings.Cut(setting, "="); d == w.Dialect {
+		if name, value, _ := strings.Cut(setting, "="); d == w.Dialect && !w.Unaided {
 			w.settings[name] = value
 		}
 	}
@@ -128,7 +133,7 @@ func (w *writer) set(d Dialect, settings ...string) {
 
 // lacks notes that a dialect cannot say something, and what the script does instead.
 func (w *writer) lacks(d Dialect, s string) {
-	if d == w.Dialect {
+	if d == w.Dialect && !w.Unaided {
 		w.remark(s)
 	}
 }
@@ -157,4 +162,13 @@ func (w *writer) callMacro(m expr.Macro, args []string) string {
 		w.macros = append(w.macros, wanted)
 	}
 	return w.macros[i].name + "(" + strings.Join(args, ", ") + ")"
+}
+
+// Numbered is a Spark script that reads an input, with its columns named c0, c1 and so on.
+func Numbered(name string, in source.Input) string {
+	scan := &plan.Project{Input: &plan.Scan{Table: name, Columns: in.Fields}}
+	for i, f := range in.Fields {
+		scan.Columns = append(scan.Columns, plan.Column{Name: fmt.Sprint("c", i), Expr: expr.Ref(f)})
+	}
+	return Script{Root: scan, Tables: map[string]*source.Source{name: in.Source}, Target: in.Target, Unaided: true}.Write(Spark)
 }

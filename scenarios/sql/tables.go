@@ -1,14 +1,13 @@
 package sql
 
 import (
-	"cmp"
 	"fmt"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/zeebo/xxh3"
 
 	"github.com/skewscope/skewscope/internal/batch"
@@ -48,57 +47,80 @@ func (d Dialect) columns(src *source.Source, keep func(table.Column) bool) strin
 	return strings.Join(d.columnList(kept, 0), ", ")
 }
 
-func location(path string) (string, error) {
-	abs, err := filepath.Abs(path)
-	return "file:///" + strings.TrimPrefix(filepath.ToSlash(abs), "/"), err
-}
-
 var (
 	globCharacter = regexp.MustCompile(`[*?\[\]{}\\]`)
 	notInURI      = regexp.MustCompile(`[\s"<>\\^{|}\[\]\x60]|%[^0-9A-Fa-f]`)
 	notInLoad     = regexp.MustCompile(`[^\pL\pN/:._=() +,-]|-\B`) // LOAD reads no escapes, but takes a wildcard.
 )
 
-func (d Dialect) declare(name string, src *source.Source) (declaration, error) {
-	if d == Hive {
+// Pattern is a table's location for Spark, which reads every path as a pattern.
+func Pattern(path string) string {
+	if table.IsGlob(path) {
+		return table.Location(path)
+	}
+	return globCharacter.ReplaceAllString(table.Location(path), `\$0`)
+}
+
+// Name quotes a dotted name's parts.
+func Name(parts ...string) string {
+	quoted := make([]string, len(parts))
+	for i, part := range parts {
+		quoted[i] = quoteName(part)
+	}
+	return strings.Join(quoted, ".")
+}
+
+// View gives a table a name in a Spark session, with the columns that Spark finds.
+func View(name, path string) string {
+	create := "CREATE OR REPLACE TEMPORARY VIEW " + quoteName(name)
+	if table.InCatalog(path) {
+		if strings.EqualFold(name, path) {
+			return ""
+		}
+		return create + " AS SELECT * FROM " + Name(strings.Split(path, ".")...) + ";\n"
+	}
+	options := "path " + quoteString(Pattern(path)) + ", mergeSchema 'true'"
+	if base, _ := doublestar.SplitPattern(table.Location(path)); table.IsGlob(path) {
+		options += ", basePath " + quoteString(base)
+	}
+	return create + " USING parquet OPTIONS (" + options + ");\n"
+}
+
+func (d Dialect) declare(name string, src *source.Source) declaration {
+	if src.InCatalog() {
+		return declaration{name: Name(strings.Split(src.Path, ".")...)}
+	} else if d == Hive {
 		return hiveTable(name, src)
 	}
-	path, err := location(src.Path)
-	root, rootErr := location(src.Locate(""))
-	options := "path " + quoteString(globCharacter.ReplaceAllString(path, `\$0`))
+	options := "path " + quoteString(Pattern(src.Path))
 	partitioned := slices.ContainsFunc(src.Columns, func(c table.Column) bool { return c.Partition })
 	switch {
 	case src.Glob && partitioned:
-		options = "path " + quoteString(path) + ", basePath " + quoteString(root)
-	case src.Glob:
-		options = "path " + quoteString(path) + ", recursiveFileLookup 'true'"
-	case !partitioned && slices.ContainsFunc(src.Files, func(f *table.File) bool { return strings.Contains(f.Name, "/") }):
+		options += ", basePath " + quoteString(table.Location(src.Locate("")))
+	case src.Glob, !partitioned && slices.ContainsFunc(src.Files, func(f *table.File) bool { return strings.Contains(f.Name, "/") }):
 		options += ", recursiveFileLookup 'true'"
 	}
 	view := alias("skewscope_" + name)
 	return declaration{view, fmt.Sprintf("CREATE OR REPLACE TEMPORARY VIEW %s (%s)\nUSING parquet OPTIONS (%s);\n",
-		view, d.columns(src, func(table.Column) bool { return true }), options)}, cmp.Or(err, rootErr)
+		view, d.columns(src, func(table.Column) bool { return true }), options)}
 }
 
 // hiveTable declares an external table. A plain folder makes a temporary one. Hive 2 cannot partition those or point
 // them at a file, so any other layout gets a lasting entry in the catalog, named by its contents.
-func hiveTable(name string, src *source.Source) (declaration, error) {
+func hiveTable(name string, src *source.Source) declaration {
 	columns := Hive.columns(src, func(c table.Column) bool { return !c.Partition })
 	partitions := slices.DeleteFunc(slices.Clone(src.Columns), func(c table.Column) bool { return !c.Partition })
-	root, err := location(src.Locate(""))
-	if err != nil {
-		return declaration{}, err
-	}
-	whole := src.Locate("") == filepath.Clean(src.Path) // It is a folder.
+	root := table.Location(src.Locate(""))
+	whole := root == table.Location(src.Path) // It is a folder.
 	nested := slices.ContainsFunc(src.Files, func(f *table.File) bool { return strings.Contains(f.Name, "/") })
 	if len(partitions) == 0 && (whole && !nested || len(src.Files) == 1 && notInURI.MatchString(root+src.Files[0].Name)) {
 		view := alias(fmt.Sprintf("skewscope_%s_%06x", name, xxh3.HashString(columns+root+src.Files[0].Name)>>40))
 		if whole && !nested {
-			return declaration{view, fmt.Sprintf("CREATE TEMPORARY EXTERNAL TABLE IF NOT EXISTS %s (%s)\nSTORED AS PARQUET LOCATION %s;\n", view, columns, quoteString(root))}, nil
+			return declaration{view, fmt.Sprintf("CREATE TEMPORARY EXTERNAL TABLE IF NOT EXISTS %s (%s)\nSTORED AS PARQUET LOCATION %s;\n", view, columns, quoteString(root))}
 		}
 		return declaration{view, comment("Hive cannot point a table at a file with this path, so it is copied. Keep LOCAL: without it the file is moved.") +
 			fmt.Sprintf("CREATE TEMPORARY TABLE IF NOT EXISTS %[1]s (%[2]s)\nSTORED AS PARQUET;\nLOAD DATA LOCAL INPATH '%[3]s' OVERWRITE INTO TABLE %[1]s;\n",
-				view, columns, notInLoad.ReplaceAllString(root+"/"+src.Files[0].Name, "?"))}, nil
+				view, columns, notInLoad.ReplaceAllString(root+"/"+src.Files[0].Name, "?"))}
 	}
 	parts := hivePartitions(src, partitions, root, whole)
 	keys := Hive.columnList(partitions, 0)
@@ -122,7 +144,7 @@ func hiveTable(name string, src *source.Source) (declaration, error) {
 	if statements += changes; parts.numbered && slices.ContainsFunc(src.Files, func(f *table.File) bool { return notInURI.MatchString(root + f.Name) }) {
 		statements = comment("Hive cannot point a partition at a file whose path has a space or a bracket. Give skewscope the whole folder and a filter instead.") + statements
 	}
-	return declaration{view, statements}, nil
+	return declaration{view, statements}
 }
 
 type partitionList struct {
@@ -162,11 +184,8 @@ func hivePartitions(src *source.Source, columns []table.Column, root string, fol
 
 // stored is how a query reads a table's column. It also notes what an engine cannot read.
 func (w *writer) stored(src *source.Source, column int) string {
-	c, parts := src.Columns[column], []string(nil)
-	for _, name := range c.Path {
-		parts = append(parts, quoteName(name))
-	}
-	value := strings.Join(parts, ".")
+	c := src.Columns[column]
+	value := Name(c.Path...)
 	switch fromEnd := len(src.Columns) - column; {
 	case c.Type.Kind == batch.TimestampNS:
 		w.remark("Column " + c.Name + " holds nanoseconds, which neither engine reads: rewrite it in microseconds first.")

@@ -1,0 +1,163 @@
+package spark
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/connect"
+	"github.com/skewscope/skewscope/internal/parquetio"
+	"github.com/skewscope/skewscope/internal/source"
+	"github.com/skewscope/skewscope/internal/table"
+	"github.com/skewscope/skewscope/internal/text"
+	"github.com/skewscope/skewscope/scenarios/sql"
+)
+
+const listed = "skewscope_listed"
+
+// List implements source.Cluster.
+func (e *Engine) List(ctx context.Context, name string) (*table.Listing, error) {
+	if password.MatchString(name) {
+		return nil, errors.New("a table's URL has a password in it, which would end up in reports; put credentials in the cluster's settings")
+	}
+	l := &table.Listing{}
+	err := e.client.Session(ctx, func(s *connect.Session) (err error) {
+		list := listCatalog
+		if !table.InCatalog(name) {
+			list, err = listFiles, refuseFormats(s, table.Location(name))
+		}
+		if err != nil {
+			return err
+		} else if err = s.Exec(sql.View(listed, name)); err != nil {
+			return err
+		} else if l.Leaves, err = leaves(s, nil); err != nil {
+			return err
+		}
+		return list(s, l, name)
+	})
+	if refusal, ok := errors.AsType[*connect.Refusal](err); ok {
+		err = fmt.Errorf("%s: %w", name, err)
+		if refusal.Class == "PATH_NOT_FOUND" {
+			err = fmt.Errorf("%s: the cluster cannot see this path", name)
+		}
+	}
+	return l, err
+}
+
+var password = regexp.MustCompile(`://[^/]*:.*@|[?&](sig|X-Amz-\w+)=`)
+
+// refuseFormats is needed because Spark would read such a table's dead files without a word.
+func refuseFormats(s *connect.Session, location string) error {
+	for _, f := range table.Formats {
+		roots := "{" + strings.Join([]string{"", "../", "../../"}[:1+min(strings.Count(location, "=")+batch.Bit(path.Base(location) == "data"), 2)], ",") + "}"
+		if roots == "{}" {
+			roots = ""
+		}
+		base, _ := doublestar.SplitPattern(location + "/")
+		found, err := s.Rows("SELECT path FROM binaryFile." + sql.Name(base+"/"+roots+f.Marker) + " LIMIT 1")
+		if _, refused := errors.AsType[*connect.Refusal](err); err != nil && !refused {
+			return err
+		} else if len(found) > 0 {
+			return f.Refuse(location)
+		}
+	}
+	return nil
+}
+
+// leaves lists the columns under a struct, or those of the whole table.
+func leaves(s *connect.Session, parent []string) (all []parquetio.Leaf, err error) {
+	columns, err := describe(s, fmt.Sprintf("(SELECT %s.* FROM %s)", sql.Name(append([]string{listed}, parent...)...), listed))
+	for _, column := range columns {
+		leaf := parquetio.Leaf{Path: append(slices.Clip(parent), column[0])}
+		leaf.Name = strings.Join(leaf.Path, ".")
+		kind, _, _ := strings.Cut(column[1], "<")
+		if kind == "struct" {
+			inner, innerErr := leaves(s, leaf.Path)
+			all, err = append(all, inner...), cmp.Or(err, innerErr)
+			continue
+		}
+		var unknown error
+		if leaf.Type, unknown = batch.ParseType(kind); unknown != nil {
+			leaf.Nested = strings.Replace(kind, "array", "list", 1)
+		}
+		all = append(all, leaf)
+	}
+	return all, err
+}
+
+var plannedSize = regexp.MustCompile(`sizeInBytes=([^,)]+)`)
+
+// listCatalog takes the table for one file, of the size that Spark's planner gives it.
+func listCatalog(s *connect.Session, l *table.Listing, name string) error {
+	rows, err := cell(s, "SELECT count(*) FROM "+listed, 0)
+	explained, explainErr := cell(s, "EXPLAIN COST SELECT * FROM "+listed, 0)
+	l.Files = []table.ListedFile{{Name: name, Rows: parseCount(rows), Size: 1 << 60}} // Spark too takes an unknown size for huge.
+	if m := plannedSize.FindStringSubmatch(explained); m != nil {
+		if size, err := text.ParseSize(m[1]); err == nil {
+			l.Files[0].Size = size
+		}
+	}
+	return cmp.Or(err, explainErr)
+}
+
+func listFiles(s *connect.Session, l *table.Listing, name string) error {
+	const most = 200_000
+	location := table.Location(name)
+	rows, err := s.Rows(fmt.Sprintf("SELECT _metadata.file_path, count(*), max(_metadata.file_size) FROM %s WITH (recursiveFileLookup = true) GROUP BY 1 LIMIT %d",
+"parquet."+sql.Name(sql.Pattern(name)), most+1))
+	if err := cmp.Or(err, text.Within("the number of files", len(rows), 0, most)); err != nil {
+		return err
+	}
+	if l.Root = location; table.IsGlob(name) {
+		l.Root, _ = doublestar.SplitPattern(location)
+	}
+	folder := regexp.MustCompile(`^\w+://[^/]*`).ReplaceAllString(l.Root, "")
+	for _, row := range rows {
+		file, err := url.PathUnescape(row[0])
+		if err != nil {
+			return err
+		}
+		_, name, _ := strings.Cut(file, strings.TrimSuffix(folder, "/")+"/")
+		if strings.HasSuffix(file, folder) { // The table is this one file.
+			l.Root, name = strings.TrimSuffix(location, "/"+path.Base(file)), path.Base(file)
+		}
+		l.Files = append(l.Files, table.ListedFile{Name: cmp.Or(name, path.Base(file)), Rows: parseCount(row[1]), Size: parseCount(row[2])})
+	}
+	if slices.SortFunc(l.Files, func(a, b table.ListedFile) int { return strings.Compare(a.Name, b.Name) }); len(rows) == 0 {
+		l.Files = []table.ListedFile{{Name: "empty"}} // An empty table still has a schema.
+	}
+	return nil
+}
+
+// Select implements source.Cluster.
+func (e *Engine) Select(ctx context.Context, query string, inputs ...source.Input) (lines []string, err error) {
+	err = e.client.Session(ctx, func(s *connect.Session) error {
+		for i, in := range inputs {
+			rows, err := begin(s, sql.Numbered(fmt.Sprint("t", i), in))
+			if err != nil {
+				return err
+			}
+			if in.Sample != nil && in.Sample.Method == source.Random {
+				rows += fmt.Sprintf(" TABLESAMPLE (%.12f PERCENT) REPEATABLE (1)", 100*in.Sample.Share)
+			}
+			if err := s.Exec(fmt.Sprintf("CREATE TEMPORARY VIEW t%d AS SELECT * FROM %s", i, rows)); err != nil {
+				return err
+			}
+		}
+		rows, err := s.Rows(query)
+		for _, row := range rows {
+			lines = append(lines, row[0])
+		}
+		return err
+	})
+	return lines, err
+}

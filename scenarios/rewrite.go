@@ -1,0 +1,72 @@
+package scenarios
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/skewscope/skewscope/internal/source"
+	"github.com/skewscope/skewscope/internal/target"
+	"github.com/skewscope/skewscope/internal/yamlfile"
+	"github.com/skewscope/skewscope/scenarios/sql"
+)
+
+// RewriteKind is two scripts that a user wrote.
+const RewriteKind Kind = "rewrite"
+
+// A Rewrite is a Spark script, and another that is meant to give the same answer.
+type Rewrite struct {
+	Before, After string            // the files
+	Tables        map[string]string // a path or catalog name for each name that the scripts use
+	Reducers      int               // the cluster's own setting, if 0
+}
+
+// Prepare checks both scripts, and only then looks up the tables.
+func (r Rewrite) Prepare(ctx context.Context, cluster source.Cluster) (_ *Prepared, err error) {
+	p := &Prepared{
+		Scenario: &Scenario{Name: "verify", About: About{Title: r.Before + " against " + r.After}}, Kind: RewriteKind, Target: target.Spark,
+		Reducers: cmp.Or(r.Reducers, target.DefaultReducers), Sources: map[string]*source.Source{},
+		Arms: []Arm{{Name: "before", About: r.Before}, {Name: "after", About: r.After}}, Default: "before",
+	}
+	var preamble string
+	if r.Reducers > 0 {
+		preamble = fmt.Sprintf("SET spark.sql.shuffle.partitions=%d;\n", r.Reducers)
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Tables)) {
+		preamble += sql.View(name, r.Tables[name])
+	}
+	for i, arm := range p.Arms {
+		if p.Arms[i].script, err = readScript(arm.About); err != nil {
+			return nil, err
+		}
+		p.Arms[i].script = preamble + p.Arms[i].script
+	}
+	for name, path := range r.Tables {
+		if p.Sources[name], err = source.Open(ctx, path, source.Options{Target: p.Target, Cluster: cluster}); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+func readScript(path string) (string, error) {
+	data, err := yamlfile.Read(path)
+	if err != nil {
+		return "", err
+	}
+	if data, _, err = transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data); err != nil {
+		return "", fmt.Errorf("%s: %w; save it as UTF-8", path, err)
+	}
+	script := strings.ReplaceAll(string(data), "\r\n", "\n")
+	if _, _, err := sql.Split(script); err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return script, nil
+}
