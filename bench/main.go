@@ -1,8 +1,10 @@
+//go:build unix
+
 // Bench times skewscope beside DuckDB, Polars and Spark, on tables that they wrote, and prints Markdown tables.
 //
 //	make bench [BENCH='-only REGEXP -rows N -runs N']
 //
-// A case's name starts with its suite: profile, execute, synth, command or memory.
+// A case's name starts with its suite: profile, execute, synth, command, memory, agreement or forecast.
 package main
 
 import (
@@ -32,7 +34,7 @@ func main() {
 	log.SetFlags(0)
 	flag.Parse()
 	check(os.MkdirAll(*dir, 0o777))
-	for _, suite := range []func(){profileSuite, executeSuite, synthSuite, commandSuite, memorySuite} {
+	for _, suite := range []func(){profileSuite, executeSuite, synthSuite, commandSuite, memorySuite, agreementSuite, forecastSuite} {
 		suite()
 	}
 }

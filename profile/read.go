@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"slices"
+
+	"github.com/skewscope/skewscope/internal/text"
 )
 
 // Read opens a saved profile.
@@ -17,7 +19,7 @@ func Read(path string) (*Profile, error) {
 	err = json.Unmarshal(data, p)
 	switch {
 	case p.Format > Format:
-		return nil, fmt.Errorf("%s: format %d is from a newer skewscope; this one reads format %d", path, p.Format, Format)
+		return nil, fmt.Errorf("%s: %w", path, text.Newer(p.Format, Format))
 	case err != nil:
 		return nil, fmt.Errorf("%s: not a profile, or damaged: %w", path, err)
 	case p.Format < 1 || p.Schema == nil || slices.Contains(p.Keys, nil) || p.Join != nil && (p.Join.Left.Key == nil || p.Join.Right.Key == nil):

@@ -47,6 +47,7 @@ type Figure struct {
 	Subtitle string
 
 	panelHeight vg.Length
+	legend      bool // the panels draw one to their right
 	panels      func(pen) []*plot.Plot
 }
 
@@ -175,6 +176,9 @@ func (f Figure) draw(p pen, canvas func(height vg.Length) vg.CanvasSizer) {
 	c.FillText(textStyle(14, ink), vg.Point{X: margin, Y: c.Max.Y - margin - 11}, p.label(f.Title, 84))
 	c.FillText(textStyle(9.5, quietInk), vg.Point{X: margin, Y: c.Max.Y - margin - 26}, p.label(f.Subtitle, 135))
 	tiles := draw.Tiles{Rows: len(panels), Cols: 1, PadTop: headerHeight + margin, PadBottom: margin, PadLeft: margin, PadRight: 2 * margin, PadY: 8}
+	if f.legend {
+		tiles.PadRight += legendRoom
+	}
 	for i, row := range plot.Align(panels, tiles, c) {
 		panels[i][0].Draw(row[0])
 	}

@@ -38,8 +38,11 @@ func Figures(s *runner.Scenario) []Figure {
 // Report draws results as report.html, which needs no other file, and as plots/*.svg and *.png.
 func Report(ctx context.Context, results *runner.Results) (Files, error) {
 	var figures []Figure
-	for _, s := range results.Scenarios {
+	for _, s := range results.Plain() {
 		figures = append(figures, Figures(s)...)
+	}
+	for _, s := range results.Sweeps() {
+		figures = append(figures, sweepFigure(s))
 	}
 	return page(ctx, "report.html", results, figures)
 }
@@ -64,7 +67,7 @@ func ProfileReport(ctx context.Context, p *profile.Profile) (Files, error) {
 	return page(ctx, "profile.html", data, figures)
 }
 
-func page[T *runner.Results | profilePage](ctx context.Context, name string, data T, figures []Figure) (Files, error) {
+func page[T *runner.Results | profilePage | capacityPage](ctx context.Context, name string, data T, figures []Figure) (Files, error) {
 	files := Files{}
 	var mu sync.Mutex
 	err := parallel.Each(ctx, 0, 2*len(figures), func(_ context.Context, _, i int) error {
@@ -84,6 +87,7 @@ func page[T *runner.Results | profilePage](ctx context.Context, name string, dat
 	}
 	t, err := template.New(name).Funcs(template.FuncMap{
 		"safe": text.Safe, "times": text.Times, "comma": text.Comma[int64], "size": text.Size[int64], "figures": Figures, "grid": strategyGrid, "differing": differingRows, "setup": setup, "dialect": sql.For,
+		"sweepGrid": sweepGrid, "sweepFigures": func(s *runner.Sweep) []Figure { return []Figure{sweepFigure(s)} },
 		// An SVG shown through img can run no script and load nothing.
 		"image": func(f Figure) template.URL {
 			return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(files["plots/"+f.Name+".svg"]))

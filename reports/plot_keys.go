@@ -14,13 +14,6 @@ import (
 	"github.com/skewscope/skewscope/profile"
 )
 
-var powersOfTen = plot.TickerFunc(func(lo, hi float64) (ticks []plot.Tick) {
-	for value := math.Pow10(int(math.Ceil(math.Log10(lo)))); value <= hi; value *= 10 {
-		ticks = append(ticks, plot.Tick{Value: value, Label: shortCount(value)})
-	}
-	return ticks
-})
-
 func keysFigure(name, prefix string, k *profile.Key) Figure {
 	return Figure{
 		Name: name, Title: prefix + "rows per key of " + strings.Join(k.Columns, ", "), panelHeight: 250,
@@ -29,7 +22,7 @@ func keysFigure(name, prefix string, k *profile.Key) Figure {
 		panels: func(p pen) []*plot.Plot {
 			panel := newPanel("key, by rank", "rows")
 			panel.Add(gridLines(false), keyCurve(p, k))
-			panel.X.Scale, panel.Y.Scale, panel.X.Tick.Marker, panel.Y.Tick.Marker = plot.LogScale{}, plot.LogScale{}, powersOfTen, powersOfTen
+			panel.X.Scale, panel.Y.Scale, panel.X.Tick.Marker, panel.Y.Tick.Marker = plot.LogScale{}, plot.LogScale{}, logTicks(shortCount), logTicks(shortCount)
 			most, least := max(k.Nulls, 10), int64(1)
 			if len(k.Curve) > 0 {
 				most, least = max(most, k.Curve[0].Count), min(k.Curve[len(k.Curve)-1].Count, cmp.Or(k.Nulls, math.MaxInt64))

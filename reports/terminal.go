@@ -5,56 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jedib0t/go-pretty/v6/table"
-	prettytext "github.com/jedib0t/go-pretty/v6/text"
-	"github.com/mitchellh/go-wordwrap"
-
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/runner"
 	"github.com/skewscope/skewscope/scenarios"
 )
-
-const terminalWidth = 110
-
-// A Grid is a table of text. The terminal and the HTML pages show the same ones.
-type Grid struct {
-	Groups  []string // a row above the header, if any
-	Header  []string
-	Rows    [][]string
-	Numbers []int // the columns that are aligned right
-}
-
-// Numeric reports whether a column is aligned right.
-func (g Grid) Numeric(column int) bool { return slices.Contains(g.Numbers, column) }
-
-func (g Grid) String() string {
-	t, style := table.NewWriter(), table.StyleLight
-	style.Options = table.Options{}
-	style.Box.PaddingLeft, style.Box.PaddingRight = "  ", ""
-	t.SetStyle(style)
-	t.SuppressTrailingSpaces()
-	for _, cells := range append([][]string{g.Groups, g.Header}, g.Rows...) {
-		row := make(table.Row, len(cells))
-		for i, cell := range cells {
-			row[i] = text.Safe(cell)
-		}
-		if len(row) > 0 {
-			t.AppendRow(row)
-		}
-	}
-	var configs []table.ColumnConfig
-	for _, column := range g.Numbers {
-		configs = append(configs, table.ColumnConfig{Number: column + 1, Align: prettytext.AlignRight})
-	}
-	t.SetColumnConfigs(configs)
-	return t.Render() + "\n"
-}
-
-// Paragraph wraps text for the terminal, indented.
-func Paragraph(indent, s string) string {
-	lines := strings.Split(wordwrap.WrapString(text.Safe(s), uint(terminalWidth-len(indent))), "\n")
-	return indent + strings.Join(lines, "\n"+strings.Repeat(" ", len(indent))) + "\n"
-}
 
 // remark is what else a reader needs to know about a strategy's row.
 func remark(s *runner.Scenario, st *runner.Strategy) string {
@@ -134,20 +88,23 @@ func differingRows(s *runner.Scenario) Grid {
 	return g
 }
 
-// Table is a scenario's figures for the terminal, followed by its verdict if asked.
-func Table(s *runner.Scenario, verdict bool) string {
-	out := text.Safe(strings.TrimSuffix(s.Name+": "+s.About.Title, ": ")) + " (" + setup(s) + ")\n" + strategyGrid(s).String()
+func title(s *runner.Scenario) string {
+	return strings.TrimSuffix(s.Name+": "+s.About.Title, ": ") + " (" + setup(s) + ")"
+}
+
+// Table is a scenario's figures, for the terminal.
+func Table(s *runner.Scenario) string {
+	out := text.Safe(title(s)) + "\n" + strategyGrid(s).String()
 	for _, skipped := range s.Skipped {
 		out += Paragraph("  ", fmt.Sprintf("%s was skipped: %s.", skipped.Name, skipped.Reason))
 	}
-	if verdict {
-		out += "\n"
-		for _, sentence := range s.Verdict {
-			out += Paragraph("", sentence)
-		}
-		if rows := differingRows(s); len(rows.Rows) > 0 {
-			out += rows.String()
-		}
-	}
 	return out
+}
+
+// Verdict is a scenario's verdict, and any rows that differ, for the terminal.
+func Verdict(s *runner.Scenario) string {
+	if rows := differingRows(s); len(rows.Rows) > 0 {
+		return Paragraphs(s.Verdict) + rows.String()
+	}
+	return Paragraphs(s.Verdict)
 }

@@ -94,8 +94,6 @@ type Stage struct {
 	BroadcastRows  int64  `json:"broadcast_rows,omitempty"`
 	BroadcastBytes int64  `json:"broadcast_bytes,omitempty"`
 	Tasks          []Task `json:"tasks"`
-
-	delay float64 // before its tasks can start, on a calibrated cluster
 }
 
 // Seconds adds up the tasks' times.

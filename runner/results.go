@@ -19,11 +19,19 @@ const Format = 1
 
 // Results is the contents of results.json.
 type Results struct {
-	Format    int         `json:"format"`
-	Version   string      `json:"version"`
-	Created   time.Time   `json:"created"`
-	Machine   Machine     `json:"machine"`
-	Scenarios []*Scenario `json:"scenarios"`
+	Format  int       `json:"format"`
+	Version string    `json:"version"`
+	Created time.Time `json:"created"`
+	Machine Machine   `json:"machine"`
+	// The limits that were given, if any, which a replay needs.
+	Memory      int64       `json:"memory,omitempty"`
+	MaxJoinRows int64       `json:"max_join_rows,omitempty"`
+	Scenarios   []*Scenario `json:"scenarios"`
+}
+
+// Plain lists the scenarios that are not part of a sweep.
+func (r *Results) Plain() []*Scenario {
+	return slices.DeleteFunc(slices.Clone(r.Scenarios), func(s *Scenario) bool { return s.Sweep != nil })
 }
 
 // Machine is where the timed figures come from.
@@ -53,6 +61,7 @@ func Version() string {
 // A Scenario is one scenario's outcome.
 type Scenario struct {
 	Name     string          `json:"name"`
+	Sweep    *Point          `json:"sweep,omitempty"`
 	About    scenarios.About `json:"about"`
 	Kind     scenarios.Kind  `json:"kind"`
 	Engine   string          `json:"engine"` // Local, or Spark and its version
@@ -128,13 +137,14 @@ type Strategy struct {
 	WallSamples  []float64 `json:"wall_samples"`
 
 	// Modelled.
-	ClusterSeconds  float64   `json:"cluster_seconds"`
-	ClusterInterval *Interval `json:"cluster_interval"`
-	ClusterSamples  []float64 `json:"cluster_samples"`
-	Speedup         *float64  `json:"speedup"` // over the naive one; null unless the answers match
-	SpeedupInterval *Interval `json:"speedup_interval"`
-	P               float64   `json:"p_value"` // that its cluster time is no different from the naive one's
-	Significant     bool      `json:"significant"`
+	ClusterSeconds    float64   `json:"cluster_seconds"`
+	ClusterInterval   *Interval `json:"cluster_interval"`
+	ClusterSamples    []float64 `json:"cluster_samples"`
+	Speedup           *float64  `json:"speedup"` // over the naive one; null unless the answers match
+	SpeedupInterval   *Interval `json:"speedup_interval"`
+	P                 float64   `json:"p_value"` // that its cluster time is no different from the naive one's
+	Significant       bool      `json:"significant"`
+	CalibratedSeconds float64   `json:"calibrated_seconds,omitempty"` // forecast for a calibrated cluster
 
 	Stages []Stage                `json:"stages"`
 	SQL    map[sql.Dialect]string `json:"sql"`

@@ -162,7 +162,7 @@ func (x *experiment) conclude() {
 		if s.Answer.Matches && !naive.OutOfMemory {
 			speedup, interval := ratio(naive, s)
 			s.Speedup, s.SpeedupInterval = &speedup, interval
-			s.P, s.Significant = differ(naive.ClusterSamples, s.ClusterSamples)
+			s.P, s.Significant = Differ(naive.ClusterSamples, s.ClusterSamples)
 		}
 	}
 	x.recommend()

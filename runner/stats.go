@@ -23,8 +23,8 @@ func summarize(values []float64) (center float64, interval *Interval) {
 	return s.Center, &Interval{s.Lo, s.Hi}
 }
 
-// differ is the Mann-Whitney U test.
-func differ(a, b []float64) (p float64, significant bool) {
+// Differ is the Mann-Whitney U test.
+func Differ(a, b []float64) (p float64, significant bool) {
 	c := benchmath.AssumeNothing.Compare(sampleOf(a), sampleOf(b))
 	return c.P, c.P < c.Alpha
 }
@@ -89,13 +89,13 @@ func medianStage(runs []*Execution, i int) Stage {
 		for r, tasks := range alike {
 			seconds[r] = tasks[j].Seconds
 		}
-		stage.Tasks[j].Seconds = median(seconds)
+		stage.Tasks[j].Seconds = Median(seconds)
 	}
 	return stage
 }
 
-// median sorts its argument.
-func median(values []float64) float64 {
+// Median sorts its argument.
+func Median(values []float64) float64 {
 	slices.Sort(values)
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }

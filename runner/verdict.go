@@ -55,7 +55,8 @@ func (x *experiment) nameHotKeys(s *Strategy) {
 	}
 }
 
-func (s *Strategy) usable() bool {
+// Usable reports whether the strategy could be recommended, whatever its speed.
+func (s *Strategy) Usable() bool {
 	return !s.OutOfMemory && (s.Answer.Matches || s.Answer.Problem == unchecked) && !s.Answer.Biased && s.Answer.Hazard == "" && s.Unavailable == ""
 }
 
@@ -64,14 +65,14 @@ func (x *experiment) recommend() {
 	baseline := cmp.Or(r.Strategy(r.Default), r.Strategies[0])
 	best := baseline
 	for _, s := range r.Strategies {
-		if !s.usable() || s.SameAs != "" && r.Strategy(s.SameAs).usable() {
+		if !s.Usable() || s.SameAs != "" && r.Strategy(s.SameAs).Usable() {
 			continue
 		}
 		if baseline.OutOfMemory {
 			if best.OutOfMemory || s.ClusterSeconds < best.ClusterSeconds {
 				best = s
 			}
-		} else if _, significant := differ(baseline.ClusterSamples, s.ClusterSamples); significant &&
+		} else if _, significant := Differ(baseline.ClusterSamples, s.ClusterSamples); significant &&
 			s.ClusterSeconds*worthwhile <= baseline.ClusterSeconds && s.ClusterSeconds < best.ClusterSeconds {
 			best = s
 		}
@@ -199,8 +200,9 @@ func (x *experiment) warnings() (warnings []string) {
 	if why := x.result.LoadsMissing; why != "" {
 		warnings = append(warnings, "Loads are missing, so speedups are of wall time and plans are unchecked: "+why+". Set --spark-ui.")
 	}
-	for _, input := range x.result.Inputs {
-		if groups := len(x.Sources[input.Table].Pieces); x.remote == nil && groups < min(x.Mappers, x.Slots)/4 && input.Rows >= 100_000 {
+	if x.remote == nil && len(x.result.Inputs) > 0 {
+		input := slices.MaxFunc(x.result.Inputs, func(a, b Input) int { return cmp.Compare(a.Rows, b.Rows) })
+		if groups := len(x.Sources[input.Table].Pieces); groups < min(x.Mappers, x.Slots)/4 && input.Rows >= 100_000 {
 			warnings = append(warnings, fmt.Sprintf("%s has only %s, and so that many map tasks at most, which limits any gain.", input.Table, text.Plural(groups, "row group")))
 		}
 	}

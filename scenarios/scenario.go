@@ -146,7 +146,7 @@ func Load(name string, set map[string]string) (*Scenario, error) {
 // Parse reads a scenario. file names it in errors, and its tables' paths are relative to it.
 func Parse(data []byte, file string, set map[string]string) (*Scenario, error) {
 	s := &Scenario{file: file, source: string(data)}
-	if err := yamlfile.Decode(data, set, s); err != nil {
+	if err := yamlfile.Decode(data, set, Format, s); err != nil {
 		return nil, s.blame(err)
 	}
 	s.Name = cmp.Or(s.Name, synth.NameFrom(file))
@@ -225,9 +225,6 @@ const (
 
 // check finds the mistakes that need no table to be opened.
 func (s *Scenario) check() error {
-	if s.Format > Format {
-		return fmt.Errorf("format %d is from a newer skewscope; this one reads format %d", s.Format, Format)
-	}
 	for _, name := range slices.Sorted(maps.Keys(s.Tables)) {
 		if t := s.Tables[name]; t == nil || (t.Path == "") == (len(t.Columns) == 0) {
 			return fmt.Errorf("table %s needs either a path or columns to generate", name)

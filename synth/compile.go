@@ -53,9 +53,6 @@ type compiler struct {
 }
 
 func (s *Spec) compile() ([]*model, error) {
-	if s.Format > Format {
-		return nil, fmt.Errorf("format %d is from a newer skewscope; this one reads format %d", s.Format, Format)
-	}
 	if len(s.Tables) == 0 {
 		return nil, errors.New("no tables")
 	}

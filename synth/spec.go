@@ -152,14 +152,20 @@ func Load(path string, set map[string]string) (*Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	spec := &Spec{}
-	if err = yamlfile.Decode(data, set, spec); err == nil {
-		err = spec.Check()
-	}
+	spec, err := Parse(data, set)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return spec, nil
+}
+
+// Parse is Load for a file's contents.
+func Parse(data []byte, set map[string]string) (*Spec, error) {
+	spec := &Spec{}
+	if err := yamlfile.Decode(data, set, Format, spec); err != nil {
+		return nil, err
+	}
+	return spec, spec.Check()
 }
 
 // Check reports the first mistake in the spec.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -54,7 +55,7 @@ func advise(f *flags) error {
 	}
 	s.Target = f.target()
 	all := []*scenarios.Scenario{s}
-	f.override(all, set, x.prepare.Only)
+	f.override(all, slices.Collect(maps.Keys(set)), x.prepare.Only)
 	if err := f.connect(f.onSpark()); err != nil {
 		return err
 	}
@@ -62,5 +63,5 @@ func advise(f *flags) error {
 	if err != nil {
 		return err
 	}
-	return x.run([]trial{x.trial(s)}, reports.Files{"scenario.yaml": []byte(file)})
+	return x.run([]trial{x.trial(s, nil)}, reports.Files{"scenario.yaml": []byte(file)})
 }

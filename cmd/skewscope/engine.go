@@ -12,6 +12,7 @@ import (
 	"github.com/skewscope/skewscope/runner"
 	"github.com/skewscope/skewscope/runner/local"
 	"github.com/skewscope/skewscope/runner/spark"
+	"github.com/skewscope/skewscope/scenarios"
 )
 
 func sparkFlags() []cli.Flag {
@@ -55,9 +56,9 @@ func (f *flags) cluster() source.Cluster {
 	return f.spark
 }
 
-func (f *flags) engine() runner.Engine {
+func (f *flags) engine(opts scenarios.Options) runner.Engine {
 	if f.spark == nil {
-		return &local.Engine{Workers: f.workers(), Memory: f.memory()}
+		return &local.Engine{Workers: opts.Workers, Memory: opts.Memory}
 	}
 	return f.spark
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/reports"
 	"github.com/skewscope/skewscope/runner"
+	"github.com/skewscope/skewscope/runner/capacity"
+	"github.com/skewscope/skewscope/runner/compare"
 	"github.com/skewscope/skewscope/scenarios"
 	"github.com/skewscope/skewscope/synth"
 )
@@ -37,6 +39,7 @@ func experimentFlags() []cli.Flag {
 		setFlag(),
 		option("mappers", "use at most `N` map tasks for each table (default: 32)"),
 		option("max-join-rows", "refuse a join that gives more than `N` rows (default: 1B)"),
+		clusterFlag(),
 		toggle("save-answers", "write each strategy's answer as Parquet"),
 	}, engineFlags(), sparkFlags())
 }
@@ -50,11 +53,14 @@ type experiment struct {
 	measure runner.Options
 	out     *outdir.Dir
 	results *runner.Results
+
+	defaultOut string
+	calibrated *capacity.Cluster
 }
 
 func (f *flags) experiment() *experiment {
 	x := &experiment{
-		flags: f, results: runner.NewResults(),
+		flags: f, results: runner.NewResults(), defaultOut: defaultOut,
 		prepare: scenarios.Options{MaxJoinRows: f.count("max-join-rows", 1, math.MaxInt64), Workers: f.workers(), Memory: f.memory()},
 		measure: runner.Options{
 			Repeat: int(f.count("repeat", 1, runner.MaxRepeat)), Warmup: runner.DefaultWarmup, Slots: int(f.count("slots", 1, runner.MaxSlots)),
@@ -70,7 +76,7 @@ func (f *flags) experiment() *experiment {
 }
 
 // override applies the flags that outrank a scenario's file, and checks that each name given means something to one.
-func (f *flags) override(all []*scenarios.Scenario, set map[string]string, strategies []string) {
+func (f *flags) override(all []*scenarios.Scenario, set, strategies []string) {
 	var accepted, offered []string
 	for _, s := range all {
 		s.Settings.Reducers = cmp.Or(synth.Count(f.reducers()), s.Settings.Reducers)
@@ -85,7 +91,7 @@ func (f *flags) override(all []*scenarios.Scenario, set map[string]string, strat
 			}
 		}
 	}
-	check("param or setting", slices.Sorted(maps.Keys(set)), accepted)
+	check("param or setting", slices.Sorted(slices.Values(set)), accepted)
 	check("strategy", strategies, offered)
 }
 
@@ -93,13 +99,12 @@ func (f *flags) override(all []*scenarios.Scenario, set map[string]string, strat
 type trial struct {
 	name    string
 	prepare func(scenarios.Options) (*scenarios.Prepared, error)
-	// adjust and finish, if set, change how it is measured, and add to its result.
-	adjust func(*runner.Options)
-	finish func(*runner.Scenario) error
+	point   *runner.Point
+	stored  *runner.Scenario // what it replays
 }
 
-func (x *experiment) trial(s *scenarios.Scenario) trial {
-	return trial{name: s.Name, prepare: func(opts scenarios.Options) (*scenarios.Prepared, error) {
+func (x *experiment) trial(s *scenarios.Scenario, point *runner.Point) trial {
+	return trial{name: s.Name, point: point, prepare: func(opts scenarios.Options) (*scenarios.Prepared, error) {
 		if opts.Only != nil {
 			opts.Only = append(slices.DeleteFunc(slices.Clone(opts.Only), func(name string) bool { return !slices.Contains(s.Offers(), name) }), scenarios.Naive)
 		}
@@ -107,10 +112,16 @@ func (x *experiment) trial(s *scenarios.Scenario) trial {
 	}}
 }
 
+func (x *experiment) outPath() string { return cmp.Or(x.String("out"), x.defaultOut) }
+
 // run saves each scenario as it finishes, and draws the report last, so that drawing never disturbs a timing.
 func (x *experiment) run(all []trial, extra reports.Files) (err error) {
 	names := append(slices.Collect(maps.Keys(extra)), "results.json", "report.html")
-	if x.out, err = openOut(cmp.Or(x.String("out"), defaultOut), "results", names...); err != nil {
+	if x.calibrated, err = x.calibration(); err != nil {
+		return err
+	}
+	x.results.Memory, x.results.MaxJoinRows = x.prepare.Memory, x.prepare.MaxJoinRows
+	if x.out, err = openOut(x.outPath(), "results", names...); err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(err, x.out.Close()) }()
@@ -119,13 +130,16 @@ func (x *experiment) run(all []trial, extra reports.Files) (err error) {
 		if result, err = x.scenario(s); err != nil {
 			break
 		}
-		x.print(reports.Table(result, len(all) == 1) + "\n")
+		x.show(s, result, len(all) == 1)
 		if err := x.save(result, extra); err != nil {
 			return err
 		}
 	}
 	if len(x.results.Scenarios) == 0 || x.ctx().Err() != nil {
 		return cmp.Or(err, x.ctx().Err())
+	}
+	for _, sweep := range x.results.Sweeps() {
+		x.print("\n" + reports.Sweep(sweep) + "\n")
 	}
 	files, drawErr := reports.Report(x.ctx(), x.results)
 	if drawErr == nil {
@@ -134,7 +148,7 @@ func (x *experiment) run(all []trial, extra reports.Files) (err error) {
 	if err := cmp.Or(err, drawErr); err != nil {
 		return err
 	}
-	x.print(fmt.Sprintf("Report: %s\n", x.out.Locate("report.html")))
+	x.print(fmt.Sprintf("Report: %s\n", text.Safe(x.out.Locate("report.html"))))
 	return printJSON(x.flags, x.results)
 }
 
@@ -148,19 +162,35 @@ func (x *experiment) scenario(t trial) (*runner.Scenario, error) {
 			return x.out.Create(path.Join("answers", t.name, strategy, file))
 		}
 	}
-	if t.adjust != nil {
-		t.adjust(&measure)
+	if t.stored != nil {
+		x.asStored(t.stored, &prepare, &measure)
 	}
 	prepared, err := t.prepare(prepare)
 	if err != nil {
 		return nil, err
 	}
 	runtime.GC() // The last scenario's buffers, and the profiler's, are freed before the executor takes its own.
-	result, err := runner.Run(x.ctx(), x.engine(), prepared, measure)
-	if err == nil && t.finish != nil {
-		err = t.finish(result)
-	}
+	result, err := runner.Run(x.ctx(), x.engine(prepare), prepared, measure)
 	return result, cmp.Or(err, prepared.Close())
+}
+
+// show adds to a result what the command knows of it, and prints it.
+func (x *experiment) show(t trial, result *runner.Scenario, alone bool) {
+	known := len(result.Verdict)
+	if result.Sweep = t.point; t.stored != nil {
+		result.Verdict = append(result.Verdict, compare.Replay(t.stored, result)...)
+	}
+	if x.calibrated != nil && result.LoadsMissing == "" {
+		x.calibrated.Annotate(result, x.measure.Slots)
+	}
+	switch {
+	case alone:
+		x.print(reports.Table(result) + "\n" + reports.Verdict(result) + "\n")
+	case t.point == nil:
+		x.print(reports.Table(result) + reports.Paragraphs(result.Verdict[known:]) + "\n")
+	default:
+		x.print(reports.Paragraphs(append([]string{fmt.Sprintf("%s at %s: %s", t.point.Of, t.point, result.Recommended)}, result.Verdict[known:]...)))
+	}
 }
 
 func (x *experiment) checkAnswers() error {

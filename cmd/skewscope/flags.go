@@ -116,6 +116,16 @@ func parse[T comparable](f *flags, name string, parser func(string) (T, error)) 
 	return value
 }
 
+// list is parse for values with commas between them.
+func list[T comparable](f *flags, name string, parser func(string) (T, error)) (values []T) {
+	if f.IsSet(name) {
+		for _, item := range f.names(name, f.String(name)) {
+			values = append(values, parse(f, name, func(string) (T, error) { return parser(item) }))
+		}
+	}
+	return values
+}
+
 func (f *flags) count(name string, lo, hi int64) int64 {
 	return parse(f, name, func(s string) (int64, error) {
 		n, err := text.ParseCount(s)

@@ -56,8 +56,11 @@ func newApp() *cli.App {
 	onUsageError := func(_ *cli.Context, err error, _ bool) error { return usageError(fmt.Errorf("%w; see --help", err)) }
 	app := &cli.App{
 		Name: "skewscope", Version: runner.Version(), Usage: "find the keys that overload a Spark or Hive reducer, and measure the fixes",
-		Description:  "Example:\n  skewscope advise orders/ --join users/ --on user_id=id",
-		Commands:     []*cli.Command{profileCommand(), adviseCommand(), runCommand(), showCommand(), synthCommand(), verifyCommand()},
+		Description: "Example:\n  skewscope advise orders/ --join users/ --on user_id=id",
+		Commands: []*cli.Command{
+			profileCommand(), adviseCommand(), verifyCommand(), capacityCommand(), calibrateCommand(),
+			runCommand(), showCommand(), synthCommand(), compareCommand(), reportCommand(),
+		},
 		OnUsageError: onUsageError, ExitErrHandler: func(*cli.Context, error) {}, DisableSliceFlagSeparator: true,
 	}
 	var names []string

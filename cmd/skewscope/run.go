@@ -2,23 +2,28 @@ package main
 
 import (
 	"cmp"
+	"maps"
 	"math"
+	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/skewscope/skewscope/internal/text"
+	"github.com/skewscope/skewscope/runner"
 	"github.com/skewscope/skewscope/scenarios"
 	"github.com/skewscope/skewscope/synth"
 )
 
 func runCommand() *cli.Command {
 	return &cli.Command{
-		Name: "run", Usage: "run scenarios' naive and optimized strategies, and plot them", ArgsUsage: "[SCENARIO | FILE.yaml]...",
+		Name: "run", Usage: "run scenarios' naive and optimized strategies, and plot them", ArgsUsage: "[SCENARIO | FILE.yaml | results.json]...",
 		Description: "With no argument, every built-in scenario runs. It exits 3 if a strategy changes the answer.\n\nExamples:\n" +
-			"  skewscope run skew-join --rows 5M --set hot=20%\n  skewscope run my-job.yaml --save-answers",
-		Flags:  append(dataFlags(), experimentFlags()...),
+			"  skewscope run skew-join --rows 5M --set hot=20%\n  skewscope run my-job.yaml --save-answers\n" +
+			"  skewscope run skew-join --vary hot=0,5%,20%,50%\n  skewscope run skewscope-out/results.json",
+		Flags:  slices.Concat(dataFlags(), []cli.Flag{repeated("vary", "sweep a param or a setting, or two of them: `NAME=V1,V2,...`")}, experimentFlags()),
 		Action: action(runScenarios),
 	}
 }
@@ -27,18 +32,25 @@ func dataFlags() []cli.Flag {
 	return []cli.Flag{option("rows", "generate `N` rows in the largest table"), option("seed", "generate data from this `SEED`")}
 }
 
-// settings is --set, with --rows as the param of that name.
-func (f *flags) settings() (set map[string]string, rows int64) {
-	set, rows = f.pairs("set"), f.count("rows", 0, synth.MaxRows)
+// settings is --set and a sweep's point, with --rows as the param of that name.
+func (f *flags) settings(point ...runner.Setting) map[string]string {
+	set := f.pairs("set")
 	if f.IsSet("rows") {
-		set["rows"] = strconv.FormatInt(rows, 10)
+		set["rows"] = strconv.FormatInt(f.count("rows", 0, synth.MaxRows), 10)
 	}
-	return set, rows
+	for _, s := range point {
+		set[s.Name] = s.Value
+	}
+	return set
 }
 
-// resize applies --rows to a spec that has no param of that name, and --seed.
-func (f *flags) resize(spec *synth.Spec, params map[string]string, rows int64) {
-	if _, isParam := params["rows"]; f.IsSet("rows") && !isParam {
+// resize applies the rows to a spec that has no param of that name, and --seed.
+func (f *flags) resize(spec *synth.Spec, params, set map[string]string) {
+	if _, isParam := params["rows"]; set["rows"] != "" && !isParam {
+		rows, err := text.ParseCount(set["rows"])
+		if err != nil {
+			f.fail("rows: %w", err)
+		}
 		var largest synth.Count
 		for _, t := range spec.Tables {
 			largest = max(largest, t.Rows)
@@ -54,8 +66,8 @@ func (f *flags) reseed(spec *synth.Spec) {
 	}
 }
 
-func (f *flags) load(names []string, strategies []string) ([]*scenarios.Scenario, error) {
-	set, rows := f.settings()
+func (f *flags) load(names, strategies []string, point ...runner.Setting) ([]*scenarios.Scenario, error) {
+	set := f.settings(point...)
 	if f.mistake != nil {
 		return nil, f.mistake
 	}
@@ -66,7 +78,7 @@ func (f *flags) load(names []string, strategies []string) ([]*scenarios.Scenario
 			return nil, err
 		}
 		spec := s.Spec()
-		if f.resize(spec, s.Params, rows); len(spec.Tables) == 0 && (f.IsSet("rows") || f.IsSet("seed")) && len(names) == 1 {
+		if f.resize(spec, s.Params, set); len(spec.Tables) == 0 && (set["rows"] != "" || f.IsSet("seed")) && len(names) == 1 {
 			f.fail("%s generates no table, so --rows and --seed have nothing to change", name)
 		}
 		// In the whole catalogue, a scenario about one engine's weakness keeps that engine.
@@ -78,24 +90,26 @@ func (f *flags) load(names []string, strategies []string) ([]*scenarios.Scenario
 		}
 		all = append(all, s)
 	}
-	f.override(all, f.pairs("set"), strategies)
+	delete(set, "rows") // It suits any scenario that generates a table.
+	f.override(all, slices.Collect(maps.Keys(set)), strategies)
 	return all, f.mistake
 }
 
-func runScenarios(f *flags) error {
-	names, x := f.Args().Slice(), f.experiment()
+func runScenarios(f *flags) (err error) {
+	names, x, onSpark := f.Args().Slice(), f.experiment(), f.onSpark()
 	if len(names) == 0 {
 		names = scenarios.Builtin()
 	}
-	all, err := f.load(names, x.prepare.Only)
+	var trials []trial
+	if slices.ContainsFunc(names, isJSON) {
+		trials, onSpark, err = x.replay(names[0])
+	} else {
+		trials, err = x.sweep(names)
+	}
 	if err != nil {
 		return err
 	}
-	var trials []trial
-	for _, s := range all {
-		trials = append(trials, x.trial(s))
-	}
-	if err := f.connect(f.onSpark()); err != nil {
+	if err := f.connect(onSpark); err != nil {
 		return err
 	}
 	if err := x.run(trials, nil); err != nil {
@@ -103,3 +117,5 @@ func runScenarios(f *flags) error {
 	}
 	return x.checkAnswers()
 }
+
+func isJSON(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") }

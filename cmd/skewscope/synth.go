@@ -95,7 +95,7 @@ func (f *flags) scale() float64 {
 
 func runSynth(f *flags) (err error) {
 	opts, scale := f.synthOptions(), f.scale()
-	set, rows := f.settings()
+	set := f.settings()
 	var spec *synth.Spec
 	switch {
 	case f.mistake != nil:
@@ -114,7 +114,7 @@ func runSynth(f *flags) (err error) {
 			f.fail("%w", text.Unknown("param", name, slices.Sorted(maps.Keys(spec.Params))))
 		}
 	}
-	f.resize(spec, spec.Params, rows)
+	f.resize(spec, spec.Params, set)
 	spec.Scale(scale)
 	written, err := f.write(spec, opts)
 	if err != nil {

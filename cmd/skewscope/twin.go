@@ -1,8 +1,6 @@
 package main
 
 import (
-	"strings"
-
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/profile"
 	"github.com/skewscope/skewscope/reports"
@@ -12,7 +10,7 @@ import (
 // original reads a saved profile, or makes one.
 func (f *flags) original() (p *profile.Profile, key []string, err error) {
 	like, opts := f.String("like"), f.profileOptions()
-	saved := strings.HasSuffix(strings.ToLower(like), ".json")
+	saved := isJSON(like)
 	switch {
 	case len(opts.Keys) > 1 || len(opts.Keys) == 0 && opts.Join == nil && !saved:
 		f.fail("--like needs one --key, or --join")

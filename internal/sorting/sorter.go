@@ -214,16 +214,3 @@ func insertionSort(entries []entry) {
 		entries[j] = e
 	}
 }
-
-// Sink mends a heap whose top has changed. Unlike container/heap it needs no interface around each element.
-func Sink[T comparable](heap []T, compare func(a, b T) int) {
-	for at, child := 0, 1; child < len(heap); at, child = child, 2*child+1 {
-		if child+1 < len(heap) && compare(heap[child+1], heap[child]) < 0 {
-			child++
-		}
-		if compare(heap[at], heap[child]) <= 0 {
-			return
-		}
-		heap[at], heap[child] = heap[child], heap[at]
-	}
-}

@@ -95,6 +95,11 @@ func Seconds(s float64) string {
 	if s < 0.9995 {
 		return digits(s*1000) + " ms"
 	}
+	if s >= 7200 {
+		return digits(s/3600) + " h"
+	} else if s >= 120 {
+		return digits(s/60) + " min"
+	}
 	return digits(s) + " s"
 }
 
@@ -104,7 +109,7 @@ func Times(factor float64) string { return digits(factor) + "x" }
 func digits(f float64) string {
 	decimals := 2
 	if size := math.Abs(f); size >= 99.95 {
-		decimals = 0
+		return humanize.Commaf(math.Round(f))
 	} else if size >= 9.995 {
 		decimals = 1
 	}
@@ -126,4 +131,12 @@ func SafeLines(s string) string {
 		lines[i] = Safe(strings.ReplaceAll(line, "\t", " "))
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Factor writes a factor that was chosen, not measured, such as 10x or 0.5x.
+func Factor(factor float64) string { return strconv.FormatFloat(factor, 'f', -1, 32) + "x" }
+
+// Newer is the error for a file from a later release.
+func Newer(format, known int) error {
+	return fmt.Errorf("format %d is from a newer skewscope; this one reads format %d", format, known)
 }

@@ -46,8 +46,8 @@ func At(line int, err error) error {
 }
 
 // Decode fills a struct. A bare $name stands for an entry of the top-level params, and so does $name / 10 or
-// $name * 2; set overrides entries that the file has, and is otherwise ignored.
-func Decode[T any](data []byte, set map[string]string, into *T) error {
+// $name * 2; set overrides entries that the file has, and is otherwise ignored. A file past the given format is refused.
+func Decode[T any](data []byte, set map[string]string, format int, into *T) error {
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	var doc, second yaml.Node
 	if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
@@ -61,7 +61,9 @@ func Decode[T any](data []byte, set map[string]string, into *T) error {
 	root := doc.Content[0]
 	params := map[string]string{}
 	for key, value := range entries(root) {
-		if key.Value != "params" {
+		if found, _ := strconv.Atoi(value.Value); key.Value == "format" && found > format {
+			return text.Newer(found, format)
+		} else if key.Value != "params" {
 			continue
 		}
 		for name, param := range entries(value) {

@@ -97,6 +97,14 @@ func (h *runHeap) next() int32 {
 		heads[0], h.heads = heads[len(heads)-1], heads[:len(heads)-1]
 		heads = h.heads
 	}
-	sorting.Sink(heads, h.compare)
+	for at, child := 0, 1; child < len(heads); at, child = child, 2*child+1 {
+		if child+1 < len(heads) && h.compare(heads[child+1], heads[child]) < 0 {
+			child++
+		}
+		if h.compare(heads[at], heads[child]) <= 0 {
+			break
+		}
+		heads[at], heads[child] = heads[child], heads[at]
+	}
 	return int32(row)
 }

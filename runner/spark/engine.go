@@ -111,3 +111,13 @@ func (e *Engine) Run(ctx context.Context, job runner.Job) (*runner.Execution, er
 	}
 	return run, ctx.Err()
 }
+
+// Slots is the cluster's default parallelism.
+func (e *Engine) Slots(ctx context.Context) (slots int, err error) {
+	err = e.client.Session(ctx, func(s *connect.Session) error {
+		found, err := cell(s, "SELECT max(p) + 1 FROM (SELECT spark_partition_id() AS p FROM range(1000000))", 0)
+		slots = int(parseCount(found))
+		return err
+	})
+	return slots, err
+}

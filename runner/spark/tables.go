@@ -113,7 +113,7 @@ func listFiles(s *connect.Session, l *table.Listing, name string) error {
 	const most = 200_000
 	location := table.Location(name)
 	rows, err := s.Rows(fmt.Sprintf("SELECT _metadata.file_path, count(*), max(_metadata.file_size) FROM %s WITH (recursiveFileLookup = true) GROUP BY 1 LIMIT %d",
-"parquet."+sql.Name(sql.Pattern(name)), most+1))
+		"parquet."+sql.Name(sql.Pattern(name)), most+1))
 	if err := cmp.Or(err, text.Within("the number of files", len(rows), 0, most)); err != nil {
 		return err
 	}

@@ -1,0 +1,187 @@
+//go:build engines
+
+package tests
+
+import (
+	"crypto/tls"
+	"encoding/json"
+	"encoding/pem"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/skewscope/skewscope/internal/testkit"
+	"github.com/skewscope/skewscope/runner"
+)
+
+// A cli runs the built program in a folder of its own, with flags that say where Spark is.
+type cli struct {
+	binary, dir string
+	flags       []string
+}
+
+func newCLI(t *testing.T, flags ...string) *cli {
+	c := &cli{filepath.Join(t.TempDir(), "skewscope"), t.TempDir(), flags}
+	out, err := exec.Command("go", "build", "-o", c.binary, "../cmd/skewscope").CombinedOutput()
+	require.NoError(t, err, string(out))
+	return c
+}
+
+func (c *cli) command(args ...string) *exec.Cmd {
+	cmd := exec.Command(c.binary, slices.Concat(args[:1], c.flags, args[1:])...)
+	cmd.Dir = c.dir
+	return cmd
+}
+
+// expect returns the output, with its lines joined.
+func (c *cli) expect(t *testing.T, code int, pattern string, args ...string) string {
+	t.Helper()
+	cmd := c.command(args...)
+	out, _ := cmd.CombinedOutput()
+	assert.Equal(t, code, cmd.ProcessState.ExitCode(), string(out))
+	joined := strings.ReplaceAll(string(out), "\n", " ")
+	assert.Regexp(t, pattern, joined)
+	return joined
+}
+
+func (c *cli) verifying(t *testing.T, before, after string, more ...string) []string {
+	testkit.WriteFile(t, filepath.Join(c.dir, "before.sql"), []byte(before))
+	testkit.WriteFile(t, filepath.Join(c.dir, "after.sql"), []byte(after))
+	return append([]string{"verify", "before.sql", "after.sql", "--repeat", "1", "--warmup", "0"}, more...)
+}
+
+func verifyRewrites(t *testing.T, c *cli) {
+	testkit.New(t, "k bigint, x double", 1000, func(i int) []string {
+		return []string{[]string{testkit.Null, strconv.Itoa(i % 9)}[i%2], strconv.Itoa(i) + ".1"}
+	}).Write(t, filepath.Join(c.dir, "t.parquet"), 100, false)
+	const sums = "SELECT k, sum(x) AS x FROM t GROUP BY k"
+	for _, test := range []struct {
+		before, after string
+		code          int
+		want          string
+	}{
+		{"\ufeff-- it's; fine\r\nSET spark.sql.shuffle.partitions=3\r\n" + sums + ";\r\n", "/* a /* b; */ */" + sums, 0, "answers match"},
+		{sums, "SELECT k, sum(x) * 1.0000000000001 AS x FROM t GROUP BY k", 0, "Some doubles differ"},
+		{sums, "SELECT k, sum(x) + if(k = 3, 0.01, 0) AS x FROM t GROUP BY k", 3, `lacks 1 row of 10, and has 1 more.* before +1 +\{"k":3,`},
+		{"SELECT k FROM t", "SELECT k FROM t UNION ALL SELECT 4L", 3, `after +1 +\{"k":4\}`},
+		{"SELECT 1 AS a, int(NULL) AS b", "SELECT int(NULL) AS a, 1 AS b", 3, "lacks 1 row"},
+		{"SELECT k FROM t", "SELECT int(k) AS k FROM t", 3, "column 1 is k int, not k bigint"},
+		{"SELECT k, k, map(1, x) m FROM t", "CREATE TEMPORARY VIEW v AS SELECT * FROM t; SELECT k, k, map(1, x) m FROM v", 0, "answers match"},
+		{
+			"SELECT a.k FROM t a LEFT ANTI JOIN t b ON a.k = b.k",
+			"WITH s AS (SELECT k, coalesce(k, -1 - bigint(rand() * 9)) AS j FROM t) SELECT s.k FROM s LEFT ANTI JOIN t ON j = t.k", 0, `after is unsafe: it shuffles by rand\(\)`,
+		},
+		// Neither script may see the other's settings, even while their rows are compared.
+		{"SET spark.sql.session.timeZone=Asia/Tokyo; SELECT hour(timestamp_seconds(0)) h", "SELECT 9 + int(current_timezone() = 'Asia/Tokyo') * 100 + 1 h", 3, `\{"h":9\}.*\{"h":10\}`},
+		{"SET spark.sql.ansi.enabled=false; SELECT int('x') a", "SELECT int('x') a", 1, "CAST_INVALID_INPUT"},
+		{sums, "WITH s AS (SELECT 1) INSERT INTO t SELECT 1, 1", 1, "after.sql: only SET"},
+		{sums, "SELECT nothing FROM t", 1, "`nothing` cannot be resolved"},
+	} {
+		c.expect(t, test.code, test.want, c.verifying(t, test.before, test.after, "--table", "t=t.parquet")...)
+	}
+	assert.Len(t, testkit.Read(t, filepath.Join(c.dir, "t.parquet")).Rows, 1000)
+}
+
+func withoutUI(t *testing.T, c *cli) {
+	other := httptest.NewServer(http.NotFoundHandler())
+	defer other.Close()
+	c.expect(t, 0, `answers match.*Loads are missing`, c.verifying(t, "SELECT 1 a", "SELECT 1 a", "--spark-ui", other.URL)...)
+}
+
+const endless = "SELECT sum(hash(id)) FROM range(1000000000000)"
+
+func runningJobs(t require.TestingT, server *testkit.Spark) int {
+	get := func(path string) (list []struct{ ID string }) {
+		response, err := (&http.Client{Transport: &http.Transport{DisableKeepAlives: true}}).Get(server.UI + "/api/v1/applications" + path)
+		require.NoError(t, err)
+		defer response.Body.Close()
+		require.NoError(t, json.NewDecoder(response.Body).Decode(&list))
+		return list
+	}
+	return len(get("/" + get("")[0].ID + "/jobs?status=running"))
+}
+
+func awaitJobs(t *testing.T, server *testkit.Spark, want int) {
+	require.EventuallyWithT(t, func(t *assert.CollectT) { assert.Equal(t, want, runningJobs(t, server)) }, time.Minute, 200*time.Millisecond)
+}
+
+func interrupt(t *testing.T, c *cli, server *testkit.Spark) {
+	cmd := c.command(c.verifying(t, endless, endless)...)
+	require.NoError(t, cmd.Start())
+	awaitJobs(t, server, 1)
+	require.NoError(t, cmd.Process.Signal(os.Interrupt))
+	require.Error(t, cmd.Wait())
+	awaitJobs(t, server, 0)
+}
+
+func calibrate(t *testing.T, c *cli) {
+	c.expect(t, 0, `cluster.yaml: Spark 4.* with 2 slots`, "calibrate", "--rows", "20k")
+	offline := &cli{binary: c.binary, dir: c.dir}
+	offline.expect(t, 0, `Forecast on 2 slots: naive`, "run", "map-join", "--rows", "10k", "--repeat", "1", "--cluster", "cluster.yaml")
+	offline.expect(t, 0, `for the calibrated cluster`, "capacity", "skewscope-out/results.json", "--cluster", "cluster.yaml")
+}
+
+// behindTLS passes connections on, as the proxy in front of a real cluster does. Child processes trust it.
+func behindTLS(t *testing.T, backend string) string {
+	source := httptest.NewTLSServer(nil)
+	source.Close()
+	t.Setenv("SSL_CERT_FILE", testkit.WriteFile(t, filepath.Join(t.TempDir(), "ca.pem"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: source.Certificate().Raw})))
+	listener, err := tls.Listen("tcp", "127.0.0.1:0", &tls.Config{Certificates: source.TLS.Certificates, NextProtos: []string{"h2"}})
+	require.NoError(t, err)
+	t.Cleanup(func() { listener.Close() })
+	pipe := func(to, from net.Conn) {
+		_, _ = io.Copy(to, from)
+		to.Close()
+	}
+	go func() {
+		for front, err := listener.Accept(); err == nil; front, err = listener.Accept() {
+			if back, err := net.Dial("tcp", backend); err != nil {
+				front.Close()
+			} else {
+				go pipe(back, front)
+				go pipe(front, back)
+			}
+		}
+	}()
+	return listener.Addr().String()
+}
+
+func TestEnginesOnAClusterWithATokenThatDies(t *testing.T) {
+	const token = "c2VjcmV0LXRva2Vu=="
+	server := startSpark(t, "local-cluster[2,1,1024]", "spark.connect.authenticate.token="+token)
+	address := "sc://" + behindTLS(t, server.Address) + "/;token="
+	c := newCLI(t, "--spark", address+token, "--spark-ui", server.UI)
+	small := []string{"--rows", "20k", "--reducers", "4", "--mappers", "2", "--repeat", "1", "--warmup", "0"}
+
+	printed := c.expect(t, 0, `naive +20,000 .*overloads reducer`, append([]string{"run", "null-key-join"}, small...)...)
+	assert.NotContains(t, c.expect(t, 1, "token was refused", "profile", "t", "--spark", address+"mistaken"), "mistaken")
+	for name, contents := range testkit.Files(t, c.dir) {
+		require.NotContains(t, contents+printed, token[:12], name)
+	}
+
+	cmd, saved := c.command(append([]string{"run", "map-join", "skew-join", "--out", "cut"}, small...)...), filepath.Join(c.dir, "cut", "results.json")
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	require.NoError(t, cmd.Start())
+	require.Eventually(t, func() bool { _, err := os.Stat(saved); return err == nil }, 3*time.Minute, 50*time.Millisecond)
+	server.Stop(syscall.SIGKILL)
+	require.Error(t, cmd.Wait())
+	assert.Contains(t, stderr.String(), "no answer from Spark")
+	results, err := runner.Read(saved)
+	require.NoError(t, err)
+	assert.Len(t, results.Scenarios, 1)
+	c.expect(t, 1, "no answer from Spark", "profile", "t")
+}
