@@ -21,8 +21,8 @@ type Space struct {
 // NewSpace returns a space that keeps at most limit bytes of rows in memory.
 func NewSpace(pool *mem.Pool, limit int64) *Space { return &Space{pool: pool, limit: limit} }
 
-// Spilled is the number of bytes written to disk.
-func (s *Space) Spilled() int64 { return s.spill.end.Load() }
+// Scratch starts an arena for a writer that lives for less than its task.
+func (s *Space) Scratch() *mem.Arena { return s.pool.Arena(nil) }
 
 // Close removes the temporary file.
 func (s *Space) Close() error { return s.spill.close() }
@@ -123,13 +123,10 @@ func (r *Reader) Read(ctx context.Context, block Block, sink batch.Sink) error {
 }
 
 func (r *Reader) readRun(ctx context.Context, run *run, part int, sink batch.Sink) error {
-	lo, hi := int(run.bounds[part]), int(run.bounds[part+1])
-	if lo == hi {
+	if run.bounds[part] == run.bounds[part+1] {
 		return nil
 	}
-	if run.rows != nil {
-		r.slice.View(run.rows, lo, hi)
-	} else if err := r.load(run, part); err != nil {
+	if err := r.point(run, part); err != nil {
 		return err
 	}
 	// Short slices are joined, since every operator pays a little for each batch.
@@ -150,6 +147,32 @@ func (r *Reader) readRun(ctx context.Context, run *run, part int, sink batch.Sin
 		}
 	}
 	return nil
+}
+
+// point makes r.slice one partition of a run.
+func (r *Reader) point(run *run, part int) error {
+	if run.rows == nil {
+		return r.load(run, part)
+	}
+	r.slice.View(run.rows, int(run.bounds[part]), int(run.bounds[part+1]))
+	return nil
+}
+
+// Cursors returns a function for each writer of a store with one partition. Each call gives the rows of that writer's
+// next Flush, which are valid until the call after, or no rows at the end.
+func (s *Store) Cursors(a *mem.Arena) (cursors []func() (*batch.Batch, error)) {
+	for _, out := range s.outputs {
+		r, runs := s.Reader(a), out.runs
+		cursors = append(cursors, func() (*batch.Batch, error) {
+			if len(runs) == 0 {
+				return &batch.Batch{}, nil
+			}
+			run := &runs[0]
+			runs = runs[1:]
+			return &r.slice, r.point(run, 0)
+		})
+	}
+	return cursors
 }
 
 func (r *Reader) flush(ctx context.Context, sink batch.Sink) error {

@@ -25,6 +25,9 @@ type Writer struct {
 func (s *Store) Writer(i int, a *mem.Arena) *Writer {
 	// Longer runs give readers longer slices; shorter ones are sorted within the cache.
 	runRows := min(max(128*s.parts, 32<<10), 256<<10)
+	if s.parts == 1 { // A merge holds one run of every writer.
+		runRows = 2*batch.Rows - 1
+	}
 	return &Writer{store: s, out: &s.outputs[i], mem: a, staged: batch.New(s.types, a), sorted: batch.New(s.types, a), runRows: runRows}
 }
 

@@ -85,6 +85,9 @@ func (keys Keys) Prefixes(dst []uint64, b *batch.Batch) {
 	}
 }
 
+// RowBytes is what a Sorter holds for each row.
+const RowBytes = 36
+
 type entry struct {
 	digit uint64
 	row   int32

@@ -31,11 +31,10 @@ func (a *answer) reserve(n int) int {
 	return a.tasks - n
 }
 
-func (a *answer) open(t *task, number int) (batch.Sink, func() error, error) {
+func (a *answer) open(t *task, number int) (batch.Sink, func() error) {
 	var own digest
-	var output runner.Output
 	hasher := keys.NewHasher(t.mem)
-	sink := func(b *batch.Batch) (err error) {
+	sink := func(b *batch.Batch) error {
 		sum := own.sum
 		for _, hash := range hasher.Hash(b) {
 			sum += keys.Mix(hash)
@@ -43,20 +42,19 @@ func (a *answer) open(t *task, number int) (batch.Sink, func() error, error) {
 		if own = (digest{own.rows + int64(b.Len), sum}); a.output == nil || b.Len == 0 {
 			return nil
 		}
-		if output == nil {
-			if output, err = a.output(number); err != nil {
+		if t.output == nil {
+			output, err := a.output(number)
+			if err != nil {
 				return err
 			}
+			t.output = output
 		}
-		return output.Write(b)
+		return t.output.Write(b)
 	}
 	return sink, func() error {
 		a.mu.Lock()
 		a.digest = digest{a.digest.rows + own.rows, a.digest.sum + own.sum}
 		a.mu.Unlock()
-		if output == nil {
-			return nil
-		}
-		return output.Close()
-	}, nil
+		return nil
+	}
 }

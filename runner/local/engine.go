@@ -85,8 +85,8 @@ type stage struct {
 type destination interface {
 	// reserve makes room for n tasks, and returns the first one's number.
 	reserve(n int) int
-	// open returns a task's sink, and a function to call after its last batch, whatever happened.
-	open(t *task, number int) (batch.Sink, func() error, error)
+	// open returns a task's sink, and a function to call after its last batch.
+	open(t *task, number int) (batch.Sink, func() error)
 }
 
 // A task is the state of one running task.
@@ -94,9 +94,24 @@ type task struct {
 	runner.Task
 	ctx    context.Context
 	mem    *mem.Arena
+	space  *shuffle.Space
+	stores []*shuffle.Store // its own
+	output runner.Output
+	room   int64 // the most that it may hold
 	target target.Target
 	pieces []table.Piece               // of a map task
 	blocks map[*exchange]shuffle.Block // where it reads only some of a partition
+}
+
+// release follows the task's last step, or the allocation that it could not make.
+func (t *task) release() error {
+	for _, store := range t.stores {
+		store.Release()
+	}
+	if t.mem.Release(); t.output == nil {
+		return nil
+	}
+	return t.output.Close()
 }
 
 // hold counts rows that the task keeps until its input ends.
@@ -133,8 +148,7 @@ func (x *execution) run(ctx context.Context, s *stage) (runner.Stage, error) {
 		defer runtime.UnlockOSThread()
 		t, start := &tasks[i], threadTime()
 		t.ctx, t.mem, t.target = ctx, x.pool.Arena(x.budget), x.Target
-		t.Work = runner.Work{}
-		defer t.mem.Release()
+		t.space, t.room, t.Work = x.space, x.budget.Limit, runner.Work{}
 		err := s.runTask(t, first+i)
 		t.Seconds, t.PeakBytes = (threadTime() - start).Seconds(), t.mem.Peak()
 		record.Tasks[i] = t.Task
@@ -149,15 +163,16 @@ func (x *execution) run(ctx context.Context, s *stage) (runner.Stage, error) {
 }
 
 func (s *stage) runTask(t *task, number int) (err error) {
-	sink, finish, err := s.to.open(t, number)
-	if err != nil {
-		return err
-	}
-	defer func() { err = cmp.Or(err, finish()) }()
-	return s.run(t, func(b *batch.Batch) error {
+	defer func() { err = cmp.Or(err, t.release()) }()
+	sink, finish := s.to.open(t, number)
+	err = s.run(t, func(b *batch.Batch) error {
 		t.RowsOut, t.BytesOut = t.RowsOut+int64(b.Len), t.BytesOut+b.Size(0, b.Len)
 		return cmp.Or(t.ctx.Err(), sink(b))
 	})
+	if err != nil {
+		return err
+	}
+	return finish()
 }
 
 func (s *stage) describe() runner.Stage {

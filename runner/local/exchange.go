@@ -61,7 +61,7 @@ func (c *compiler) write(n *plan.Exchange, fragments []*fragment) *exchange {
 
 func (e *exchange) reserve(n int) int { return e.store.AddWriters(n) }
 
-func (e *exchange) open(t *task, number int) (batch.Sink, func() error, error) {
+func (e *exchange) open(t *task, number int) (batch.Sink, func() error) {
 	w := e.store.Writer(number, t.mem)
 	var assign func(parts []int32, b *batch.Batch)
 	if e.sample != nil {
@@ -75,7 +75,7 @@ func (e *exchange) open(t *task, number int) (batch.Sink, func() error, error) {
 			t.Work[runner.WrittenRows], t.Work[runner.WrittenBytes], t.Work[runner.WrittenBlocks] = t.RowsOut, t.BytesOut, int64(e.parts)
 		}
 		return w.Flush()
-	}, nil
+	}
 }
 
 func (e *exchange) reader() *fragment {
@@ -103,13 +103,17 @@ func (e *exchange) block(t *task) shuffle.Block {
 }
 
 func (e *exchange) read(t *task, r *shuffle.Reader, block shuffle.Block, out batch.Sink) error {
+	e.count(t, block)
+	return r.Read(t.ctx, block, out)
+}
+
+func (e *exchange) count(t *task, block shuffle.Block) {
 	size := e.store.Size(block)
 	t.RowsIn, t.BytesIn = t.RowsIn+size.Rows, t.BytesIn+size.Bytes
 	if e.partitioned() {
 		t.Work[runner.ReadRows] += size.Rows
 		t.Work[runner.ReadBytes] += size.Bytes
 	}
-	return r.Read(t.ctx, block, out)
 }
 
 // boundaries is the rows at which a Range exchange moves on to the next reducer.
@@ -157,7 +161,7 @@ func everyNth(stride int, fields []batch.Field) operator {
 
 func (b *boundaries) reserve(int) int { return 0 }
 
-func (b *boundaries) open(t *task, _ int) (batch.Sink, func() error, error) {
+func (b *boundaries) open(t *task, _ int) (batch.Sink, func() error) {
 	all := batch.New(b.rows.Types(), t.mem)
 	return collect(all), func() error {
 		for part := 1; part < b.parts && all.Len > 0; part++ {
@@ -166,7 +170,7 @@ func (b *boundaries) open(t *task, _ int) (batch.Sink, func() error, error) {
 		b.prefixes = make([]uint64, b.rows.Len)
 		b.keys.Prefixes(b.prefixes, b.rows)
 		return nil
-	}, nil
+	}
 }
 
 func (b *boundaries) assigner(t *task) func([]int32, *batch.Batch) {

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/skewscope/skewscope/internal/batch"
-	"github.com/skewscope/skewscope/internal/mem"
 	"github.com/skewscope/skewscope/internal/shuffle"
 	"github.com/skewscope/skewscope/internal/sorting"
+	"github.com/skewscope/skewscope/runner"
 	"github.com/skewscope/skewscope/scenarios/plan"
 )
 
@@ -23,10 +24,9 @@ func collect(all *batch.Batch) batch.Sink {
 	}
 }
 
-// emitRows passes on the listed rows, a batch at a time.
-func (t *task) emitRows(all *batch.Batch, rows []int32, out batch.Sink) error {
-	picked := batch.New(all.Types(), t.mem)
-	for chunk := range slices.Chunk(rows, batch.Rows) {
+// emitRows passes on the listed rows, in batches of the given length that it builds in picked.
+func (t *task) emitRows(all *batch.Batch, rows []int32, length int, picked *batch.Batch, out batch.Sink) error {
+	for chunk := range slices.Chunk(rows, length) {
 		picked.Take(all, chunk)
 		if err := cmp.Or(t.ctx.Err(), out(picked)); err != nil {
 			return err
@@ -40,8 +40,22 @@ func sortRows(n *plan.Sort, fields []batch.Field) operator {
 		return top(&plan.Top{By: n.By, Rank: "row_number", N: n.Limit}, fields)
 	}
 	return func(t *task, out batch.Sink) (batch.Sink, func() error) {
-		all := batch.New(batch.Types(fields), t.mem)
-		return t.sorting(collect(all)), func() error { return t.emitRows(all, t.sorter().Sort(all, plan.SortKeys(n.By, fields)), out) }
+		s := newSortBuffer(t, n.By, fields)
+		runs := t.space.Store(batch.Types(fields), 1, 0)
+		t.stores = append(t.stores, runs)
+		return t.sorting(func(b *batch.Batch) error {
+				if s.rows.Append(b); s.size() < t.room/4 { // Buffers double as they grow.
+					return nil
+				}
+				return s.spill(runs)
+			}), func() error {
+				if runs.Whole(0).ToWriter == 0 {
+					return s.drain(batch.Rows, out)
+				} else if err := s.spill(runs); err != nil {
+					return err
+				}
+				return s.merge(runs, math.MaxInt64, out)
+			}
 	}
 }
 
@@ -49,62 +63,84 @@ func sortRows(n *plan.Sort, fields []batch.Field) operator {
 func merge(n *plan.Sort, input *fragment) *fragment {
 	f, e := *input, input.reads[0]
 	f.run = func(t *task, out batch.Sink) error {
-		r, runs := e.store.Reader(t.mem), &runHeap{keys: plan.SortKeys(n.By, f.fields), rows: batch.New(batch.Types(f.fields), t.mem)}
-		for writer := range e.store.Whole(0).ToWriter {
-			start := runs.rows.Len
-			if err := e.read(t, r, shuffle.Block{FromWriter: writer, ToWriter: writer + 1}, t.sorting(collect(runs.rows))); err != nil {
-				return err
-			}
-			if runs.rows.Len > start {
-				runs.heads = append(runs.heads, head{start, runs.rows.Len})
-			}
-		}
-		runs.prefixes = mem.Make[uint64](t.mem, runs.rows.Len)
-		runs.keys.Prefixes(runs.prefixes, runs.rows)
-		order := mem.Make[int32](t.mem, int(min(int64(runs.rows.Len), cmp.Or(n.Limit, math.MaxInt64))))
-		slices.SortFunc(runs.heads, runs.compare) // A sorted list is a heap.
-		for i := range order {
-			if order[i] = runs.next(); i%batch.Rows == 0 && t.ctx.Err() != nil {
-				return t.ctx.Err()
-			}
-		}
-		return t.emitRows(runs.rows, order, out)
+		e.count(t, e.store.Whole(0))
+		t.Work[runner.SortedRows], t.HeldBytes = t.RowsIn, t.BytesIn
+		return newSortBuffer(t, n.By, f.fields).merge(e.store, cmp.Or(n.Limit, math.MaxInt64), out)
 	}
 	return &f
 }
 
-type head struct{ row, end int }
-
-// runHeap keeps the run whose next row is least at its top.
-type runHeap struct {
-	keys     sorting.Keys
-	rows     *batch.Batch
-	prefixes []uint64
-	heads    []head
+// A sortBuffer is as many rows as a task sorts at once.
+type sortBuffer struct {
+	t            *task
+	keys         sorting.Keys
+	sorter       *sorting.Sorter
+	rows, picked *batch.Batch
 }
 
-func (h *runHeap) compare(a, b head) int {
-	if order := cmp.Compare(h.prefixes[a.row], h.prefixes[b.row]); order != 0 {
-		return order
-	}
-	return h.keys.Compare(h.rows, a.row, h.rows, b.row)
+func newSortBuffer(t *task, by []plan.Order, fields []batch.Field) *sortBuffer {
+	types := batch.Types(fields)
+	return &sortBuffer{t, plan.SortKeys(by, fields), t.sorter(), batch.New(types, t.mem), batch.New(types, t.mem)}
 }
 
-func (h *runHeap) next() int32 {
-	heads := h.heads
-	row := heads[0].row
-	if heads[0].row++; heads[0].row == heads[0].end {
-		heads[0], h.heads = heads[len(heads)-1], heads[:len(heads)-1]
-		heads = h.heads
+func (s *sortBuffer) size() int64 {
+	return s.rows.Size(0, s.rows.Len) + int64(s.rows.Len)*sorting.RowBytes
+}
+
+// drain passes on the rows in order, in batches of the given length, and forgets them.
+func (s *sortBuffer) drain(length int, out batch.Sink) error {
+	defer s.rows.Reset()
+	return s.t.emitRows(s.rows, s.sorter.Sort(s.rows, s.keys), length, s.picked, out)
+}
+
+// spill adds the rows to runs as a new one. Its pieces are short, since a merge holds one of every run.
+func (s *sortBuffer) spill(runs *shuffle.Store) error {
+	const pieces, shortest = 256, 64
+	scratch := s.t.space.Scratch()
+	defer scratch.Release()
+	w := runs.Writer(runs.AddWriters(1), scratch)
+	return s.drain(min(max(s.rows.Len/pieces, shortest), batch.Rows), func(b *batch.Batch) error {
+		return cmp.Or(w.Write(b, nil), w.Flush())
+	})
+}
+
+// A runHead is what is left of a sorted run's current piece.
+type runHead struct {
+	next  func() (*batch.Batch, error)
+	piece *batch.Batch
+	at    int
+}
+
+// merge goes in rounds. No later row comes before the least of the current pieces' last rows, so each round sorts
+// the rows up to that one, which uses up a piece.
+func (s *sortBuffer) merge(runs *shuffle.Store, limit int64, out batch.Sink) (err error) {
+	var heads []*runHead
+	for _, next := range runs.Cursors(s.t.mem) {
+		heads = append(heads, &runHead{next: next, piece: &batch.Batch{}})
 	}
-	for at, child := 0, 1; child < len(heads); at, child = child, 2*child+1 {
-		if child+1 < len(heads) && h.compare(heads[child+1], heads[child]) < 0 {
-			child++
+	var view batch.Batch
+	for limit > 0 && err == nil {
+		for _, h := range heads {
+			if h.at == h.piece.Len && err == nil {
+				h.piece, err = h.next()
+				h.at = 0
+			}
 		}
-		if h.compare(heads[at], heads[child]) <= 0 {
+		if heads = slices.DeleteFunc(heads, func(h *runHead) bool { return h.piece.Len == 0 }); len(heads) == 0 || err != nil {
 			break
 		}
-		heads[at], heads[child] = heads[child], heads[at]
+		bar := slices.MinFunc(heads, func(a, b *runHead) int { return s.keys.Compare(a.piece, a.piece.Len-1, b.piece, b.piece.Len-1) }).piece
+		for _, h := range heads {
+			n := sort.Search(h.piece.Len-h.at, func(i int) bool { return s.keys.Compare(h.piece, h.at+i, bar, bar.Len-1) > 0 })
+			view.View(h.piece, h.at, h.at+n)
+			s.rows.Append(&view)
+			h.at += n
+		}
+		err = s.drain(batch.Rows, func(b *batch.Batch) error {
+			view.View(b, 0, int(min(int64(b.Len), limit)))
+			limit -= int64(view.Len)
+			return out(&view)
+		})
 	}
-	return int32(row)
+	return err
 }
