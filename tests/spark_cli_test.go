@@ -85,7 +85,7 @@ func verifyRewrites(t *testing.T, c *cli) {
 			"WITH s AS (SELECT k, coalesce(k, -1 - bigint(rand() * 9)) AS j FROM t) SELECT s.k FROM s LEFT ANTI JOIN t ON j = t.k", 0, `after is unsafe: it shuffles by rand\(\)`,
 		},
 		// Neither script may see the other's settings, even while their rows are compared.
-		{"SET spark.sql.session.timeZone=Asia/Tokyo; SELECT hour(timestamp_seconds(0)) h", "SELECT 9 + int(current_timezone() = 'Asia/Tokyo') * 100 + 1 h", 3, `\{"h":9\}.*\{"h":10\}`},
+		{"SET spark.sql.session.timeZone=Asia/Tokyo; SELECT hour(timestamp_seconds(0)) h", "SELECT 9 + int(current_timezone() = 'Asia/Tokyo') * 100 + 1 h", 3, `after +1 +\{"h":10\} +before +1 +\{"h":9\}`},
 		{"SET spark.sql.ansi.enabled=false; SELECT int('x') a", "SELECT int('x') a", 1, "CAST_INVALID_INPUT"},
 		{sums, "WITH s AS (SELECT 1) INSERT INTO t SELECT 1, 1", 1, "after.sql: only SET"},
 		{sums, "SELECT nothing FROM t", 1, "`nothing` cannot be resolved"},

@@ -28,6 +28,8 @@ func NewUI(address string) (*UI, error) {
 	return &UI{base: base}, nil
 }
 
+var errUnknown = errors.New("is not the UI of this Spark, or has dropped the run")
+
 func get[T any](ctx context.Context, ui *UI, path, query string) (reply T, err error) {
 	const patience = 20 * time.Second
 	to := ui.base.JoinPath("api/v1/applications", ui.App, path)
@@ -42,17 +44,19 @@ func get[T any](ctx context.Context, ui *UI, path, query string) (reply T, err e
 		return reply, fmt.Errorf("no answer from Spark's UI at %s: %w", ui.base.Host, errors.Unwrap(err))
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK || json.NewDecoder(response.Body).Decode(&reply) != nil {
-		return reply, fmt.Errorf("%s is not the UI of this Spark, or has dropped the run (%s)", ui.base.Host, response.Status)
+	if response.StatusCode == http.StatusNotFound {
+		return reply, fmt.Errorf("%s %w", ui.base.Host, errUnknown)
+	} else if response.StatusCode != http.StatusOK || json.NewDecoder(response.Body).Decode(&reply) != nil {
+		return reply, fmt.Errorf("%s does not answer as Spark's UI does (%s)", ui.base.Host, response.Status)
 	}
 	return reply, nil
 }
 
 // A Job is one job of an operation.
 type Job struct {
-	Status   string
-	StageIDs []int
-	JobTags  []string
+	NumCompletedIndices int // tasks
+	StageIDs            []int
+	JobTags             []string
 }
 
 var executionTag = regexp.MustCompile(`-execution-root-id-(\d+)$`)
@@ -100,10 +104,13 @@ type attempt struct {
 	SubmissionTime, CompletionTime string
 }
 
-// Stage reads a stage. One that was skipped has no tasks.
+// Stage reads a stage. One that was skipped, or that the UI has dropped, has no tasks.
 func (ui *UI) Stage(ctx context.Context, id int) (stage Stage, err error) {
 	const page = 2000
 	attempts, err := get[[]attempt](ctx, ui, fmt.Sprint("stages/", id), "details=false")
+	if errors.Is(err, errUnknown) { // Once the UI is full, skipped stages are the first that it drops.
+		return stage, nil
+	}
 	slices.SortFunc(attempts, func(a, b attempt) int { return b.AttemptID - a.AttemptID })
 	for _, a := range attempts {
 		if a.NumCompletedIndices == 0 {

@@ -2,6 +2,7 @@ package spark
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -21,8 +22,9 @@ func (e *Engine) loads(ctx context.Context, run *runner.Execution, job runner.Jo
 		return err
 	}
 	var ids []int
+	unseen := 0
 	for _, j := range jobs {
-		ids = append(ids, j.StageIDs...)
+		ids, unseen = append(ids, j.StageIDs...), unseen+j.NumCompletedIndices
 	}
 	slices.Sort(ids)
 	var completed []string // for each of run.Stages
@@ -31,6 +33,7 @@ func (e *Engine) loads(ctx context.Context, run *runner.Execution, job runner.Jo
 		if err != nil {
 			return err
 		}
+		unseen -= len(stage.Tasks)
 		// The API does not give a stage's parents, but Spark submits a stage as soon as they are done.
 		inputs := []int{}
 		for i, at := range completed {
@@ -42,6 +45,9 @@ func (e *Engine) loads(ctx context.Context, run *runner.Execution, job runner.Jo
 			part.Name, part.Inputs = fmt.Sprint("stage ", len(run.Stages)+1), inputs
 			run.Stages, completed = append(run.Stages, part), append(completed, stage.Completed)
 		}
+	}
+	if unseen > 0 {
+		return errors.New("the UI has dropped some stages; raise spark.ui.retainedStages")
 	}
 	nodes, err := e.ui.Plan(ctx, jobs[0])
 	if nodes != nil && job.Plan != nil {
