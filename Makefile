@@ -2,10 +2,13 @@ SHELL := bash
 .SHELLFLAGS := -eo pipefail -c
 ENGINES := engines=$$(scripts/engines) && eval "$$engines" &&
 
-.PHONY: build test test-engines lint bench spark
+.PHONY: build test test-engines lint bench spark dist
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/skewscope ./cmd/skewscope
+
+dist:
+	scripts/dist
 
 test:
 	go test ./...

@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/pprof"
 	"slices"
 
 	"github.com/jedib0t/go-pretty/v6/table"
@@ -27,6 +28,7 @@ var (
 	rows   = flag.Int64("rows", 20_000_000, "rows in the large tables")
 	runs   = flag.Int("runs", 5, "timed runs of each program")
 	dir    = flag.String("dir", filepath.Join(os.TempDir(), "skewscope-bench"), "where the tables are kept between runs")
+	cpu    = flag.String("cpuprofile", "", "profile the executor into this file")
 	binary = flag.String("binary", "bin/skewscope", "the skewscope to time")
 )
 
@@ -34,6 +36,10 @@ func main() {
 	log.SetFlags(0)
 	flag.Parse()
 	check(os.MkdirAll(*dir, 0o777))
+	if *cpu != "" {
+		check(pprof.StartCPUProfile(must(os.Create(*cpu))))
+		defer pprof.StopCPUProfile()
+	}
 	for _, suite := range []func(){profileSuite, executeSuite, synthSuite, commandSuite, memorySuite, agreementSuite, forecastSuite} {
 		suite()
 	}

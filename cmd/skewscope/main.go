@@ -59,7 +59,7 @@ func newApp() *cli.App {
 		Description: "Example:\n  skewscope advise orders/ --join users/ --on user_id=id",
 		Commands: []*cli.Command{
 			profileCommand(), adviseCommand(), verifyCommand(), capacityCommand(), calibrateCommand(),
-			runCommand(), showCommand(), synthCommand(), compareCommand(), reportCommand(),
+			runCommand(), showCommand(), synthCommand(), compareCommand(), reportCommand(), completionCommand(),
 		},
 		OnUsageError: onUsageError, ExitErrHandler: func(*cli.Context, error) {}, DisableSliceFlagSeparator: true,
 	}
