@@ -19,7 +19,10 @@ import (
 	"github.com/skewscope/skewscope/scenarios"
 )
 
-var withSpark = flag.Bool("spark", false, "also time local Spark on each query")
+var (
+	withSpark = flag.Bool("spark", false, "also time local Spark on each query")
+	strategy  = flag.String("strategy", "", "time this strategy, not the fastest")
+)
 
 // Each query is written for skewscope and in SQL. KEY stands for the key's columns.
 var queries = []struct{ name, yaml, sql string }{
@@ -53,7 +56,7 @@ var queries = []struct{ name, yaml, sql string }{
 		"sets", "from: fact, group_by: [KEY, g], grouping_sets: [[KEY], [g]], aggregates: [sum(v)]",
 		"SELECT KEY, g, sum(v) x FROM fact GROUP BY GROUPING SETS ((KEY), (g))",
 	},
-	{"sample", "from: fact, select: [KEY, v], sample: {size: 1%}", "SELECT KEY, v FROM fact WHERE random() < 0.01"},
+	{"sample", "from: fact, select: [KEY, v], sample: {size: 1%, bucket_by: id}", "SELECT KEY, v FROM fact WHERE abs(hash(id) % 100) = 0"},
 }
 
 var queryKeys = [][2]string{{"integer", "k"}, {"string", "s"}, {"pair", "a, b"}}
@@ -139,7 +142,9 @@ func fastest(tables map[string]string, query string) (name string, best timer) {
 			x := must(engine.Run(context.Background(), runner.Job{Plan: arm.Plan, Tables: p.Sources, Target: p.Target, Reducers: p.Reducers, Mappers: p.Mappers}))
 			return x.WallSeconds, strconv.FormatInt(x.Rows, 10)
 		}
-		if arm.SameAs != "" || arm.Name == "block" { // Whole row groups are not a sample of rows.
+		if arm.Name == *strategy {
+			return arm.Name, run
+		} else if *strategy != "" || arm.SameAs != "" || arm.Name == "block" { // Whole row groups are not a sample of rows.
 			continue
 		}
 		seconds, _ := run()

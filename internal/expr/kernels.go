@@ -44,9 +44,11 @@ var outcomes = map[string][3]int64{
 	"=": {0, 1, 0}, "<>": {1, 0, 1}, "<": {1, 0, 0}, "<=": {1, 1, 0}, ">": {0, 0, 1}, ">=": {0, 1, 1},
 }
 
+// order is 0, 1 or 2 for less, equal or greater.
+func order(a, b int64) int { return batch.Bit(a > b) + batch.Bit(a >= b) }
+
 func compare(op string, out *batch.Vector) kernel {
 	passes := outcomes[op]
-	order := func(a, b int64) int { return batch.Bit(a > b) + batch.Bit(a >= b) }
 	return func(args *batch.Batch) (*batch.Vector, error) {
 		words, left, right := out.SetWords(args.Len), args.Cols[0], args.Cols[1]
 		switch {
@@ -59,8 +61,9 @@ func compare(op string, out *batch.Vector) kernel {
 				words[i] = passes[order(batch.FloatOrder(left.Words[i]), batch.FloatOrder(right.Words[i]))]
 			}
 		default:
+			a, b := left.Words[:len(words)], right.Words[:len(words)]
 			for i := range words {
-				words[i] = passes[order(left.Words[i], right.Words[i])]
+				words[i] = passes[order(a[i], b[i])]
 			}
 		}
 		return inheritNulls(out, args), nil

@@ -35,6 +35,7 @@ type Hasher struct {
 	mem           *mem.Arena
 	hashes, words []uint64
 	memos         []batch.Memo[uint64]
+	packed        bool // whether the last Words were of several columns, and lost no bit of any
 }
 
 // NewHasher returns a hasher whose buffers live in a.
@@ -115,11 +116,25 @@ func hashBytes(dst []uint64, v *batch.Vector) {
 }
 
 // Words reduces each row to one word, which is the key itself if it can be. The result is valid until the next call.
+//
+// Columns share the word's bits evenly, and what does not fit in a column's share is hashed into the whole.
 func (h *Hasher) Words(b *batch.Batch) []uint64 {
-	if len(b.Cols) == 1 {
+	if h.packed = false; len(b.Cols) == 1 {
 		return h.column(0, b.Cols[0])
 	}
-	return h.Hash(b)
+	h.hashes = mem.Extend(h.mem, h.hashes[:0], b.Len, 0)
+	words, width := h.hashes, uint(64/max(len(b.Cols), 2))&63
+	var lost uint64
+	for c, col := range b.Cols {
+		odd, half, mask := Mix(uint64(c)+hashSeed)|1, uint64(1)<<width>>1, uint64(1)<<width-1
+		for i, w := range h.column(c, col)[:len(words)] {
+			rest := (w + half) >> width // Small negative numbers fit too.
+			words[i] = bits.RotateLeft64(words[i], int(width)) ^ w&mask ^ fold(rest, odd)
+			lost |= rest
+		}
+	}
+	h.packed = lost == 0
+	return words
 }
 
 // Part is the partition, below n, of a row with the given word. It shares no bits with a Table's choice of slot.

@@ -2,6 +2,7 @@ package keys
 
 import (
 	"math/bits"
+	"runtime"
 
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/mem"
@@ -14,6 +15,9 @@ type slots struct {
 	shift uint
 	count int32
 }
+
+// Past cachedKeys, a batch's memory is first touched in a loop so short that many more cache misses overlap.
+const cachedKeys = 1 << 17
 
 type slot struct {
 	word uint64
@@ -61,6 +65,13 @@ func (s *slots) resize(n int) {
 func (s *slots) look(words []uint64, ids, missed []int32, all int) []int32 {
 	table, shift, n := s.table, s.shift, 0
 	ids, missed = ids[:len(words)], missed[:len(words)]
+	if s.count > cachedKeys {
+		var touched int32
+		for _, word := range words {
+			touched += table[home(word, shift)].next
+		}
+		runtime.KeepAlive(touched)
+	}
 	for i, word := range words {
 		entry := table[home(word, shift)]
 		next := entry.next & -int32(batch.Bit(entry.word == word))

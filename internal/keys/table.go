@@ -2,6 +2,7 @@ package keys
 
 import (
 	"bytes"
+	"runtime"
 	"slices"
 
 	"github.com/skewscope/skewscope/internal/batch"
@@ -18,7 +19,7 @@ type Table struct {
 	mem    *mem.Arena
 	slots  slots
 	hasher *Hasher
-	exact  bool // no two keys seen so far can share a word
+	exact  bool // each key so far is its word
 
 	ids, rows []int32
 	flat      batch.Vector
@@ -34,7 +35,7 @@ type Table struct {
 func NewTable(types []batch.Type, a *mem.Arena) *Table {
 	return &Table{
 		Keys: batch.New(types, a), mem: a, slots: slots{mem: a}, hasher: NewHasher(a),
-		exact: len(types) == 1 && !types[0].Variable(), flat: batch.Vector{Mem: a}, entries: batch.New(types, a),
+		exact: !slices.ContainsFunc(types, batch.Type.Variable), flat: batch.Vector{Mem: a}, entries: batch.New(types, a),
 	}
 }
 
@@ -55,7 +56,10 @@ func (t *Table) Insert(b *batch.Batch) []int32 { return t.lookup(b, true) }
 func (t *Table) Find(b *batch.Batch) []int32 { return t.lookup(b, false) }
 
 func (t *Table) lookup(b *batch.Batch, insert bool) []int32 {
-	if len(b.Cols) == 1 && b.Cols[0].Dict != nil {
+	if len(b.Cols) == 0 && t.Len() > 0 {
+		t.ids = mem.Extend(t.mem, t.ids[:0], b.Len, 0)
+		return t.ids
+	} else if len(b.Cols) == 1 && b.Cols[0].Dict != nil {
 		return t.lookupEntries(b.Cols[0], insert)
 	}
 	if insert && !t.dictInserts {
@@ -66,6 +70,7 @@ func (t *Table) lookup(b *batch.Batch, insert bool) []int32 {
 
 // FindWords is Find for a caller that has the rows' Words already.
 func (t *Table) FindWords(b *batch.Batch, words []uint64) []int32 {
+	t.hasher.packed = false
 	return t.lookupWords(b, words, false)
 }
 
@@ -78,13 +83,14 @@ func (t *Table) lookupWords(b *batch.Batch, words []uint64, insert bool) []int32
 	if b.Len == 0 {
 		return t.ids
 	}
-	t.exact = t.exact && !slices.Contains(b.Cols[0].Words, nullWord)
+	exact := t.exact && (t.hasher.packed || len(b.Cols) == 1 && !slices.Contains(b.Cols[0].Words, nullWord))
 	if t.rows = mem.Resize(t.mem, t.rows[:0], b.Len); insert {
+		t.exact = exact
 		t.Keys.AppendRows(b, t.slots.insert(words, t.ids, t.rows))
 	} else {
 		t.slots.find(words, t.ids, t.rows)
 	}
-	if !t.exact && t.Len() > 0 && !t.allEqual(b) {
+	if !exact && t.Len() > 0 && !t.allEqual(b) {
 		t.settle(b, words, insert)
 	}
 	return t.ids
@@ -127,6 +133,13 @@ func equalBytes(col, stored *batch.Vector, ids []int32) bool {
 	var differ uint64
 	offsets, known := col.Offsets[:len(ids)+1], stored.Offsets
 	data, knownData := col.Data[:cap(col.Data)], stored.Data[:cap(stored.Data)]
+	if len(known) > cachedKeys && len(knownData) > 0 {
+		var touched byte
+		for _, id := range ids {
+			touched += knownData[min(int(known[id&^(id>>31)]), len(knownData)-1)]
+		}
+		runtime.KeepAlive(touched)
+	}
 	for i, id := range ids {
 		at := id &^ (id >> 31)
 		from, knownFrom := int(offsets[i]), int(known[at])

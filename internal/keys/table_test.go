@@ -22,7 +22,10 @@ func TestTableNumbersKeysAsAMapDoes(t *testing.T) {
 		"null word": func(n int) batch.Tuple { return batch.Tuple{batch.Int(batch.Int64, nullWord+int64(n%5))} },
 		"strings":   func(n int) batch.Tuple { return batch.Tuple{batch.Str(strings.Repeat("\x00", n%40) + "ab"[:n%3])} },
 		"colliding": func(n int) batch.Tuple { return batch.Tuple{colliding(n % 30)} },
-		"pairs":     func(n int) batch.Tuple { return batch.Tuple{colliding(n % 3), batch.Int(batch.Int32, int64(n/3))} },
+		"packed": func(n int) batch.Tuple { // Late keys no longer fit in half a word.
+			return batch.Tuple{batch.Int(batch.Int64, int64(n%7-3)<<(n/1000*31)), batch.Int(batch.Int64, int64(n/7-20)<<(n/1500*32))}
+		},
+		"pairs": func(n int) batch.Tuple { return batch.Tuple{colliding(n % 3), batch.Int(batch.Int32, int64(n/3))} },
 	} {
 		var types []batch.Type
 		for _, x := range key(0) {
@@ -33,7 +36,7 @@ func TestTableNumbersKeysAsAMapDoes(t *testing.T) {
 			b := batch.New(types, nil)
 			for range r.IntN(300) {
 				row := key(r.IntN(1 + 50*round))
-				if r.IntN(9) == 0 {
+				if r.IntN(9) == 0 && round%8 == 7 {
 					row[0] = batch.NullOf(types[0])
 				}
 				b.AppendRow(row)

@@ -39,6 +39,22 @@ func (keys Keys) Compare(a *batch.Batch, i int, b *batch.Batch, j int) int {
 	return 0
 }
 
+// Breaks sets dst[i] to 1 where row order[i] of a flat batch differs from the one before it, and leaves the rest.
+func (keys Keys) Breaks(dst []uint8, b *batch.Batch, order []int32) {
+	for _, k := range keys {
+		v := b.Cols[k.Column]
+		if v.Type.Variable() || v.Type.Float() || len(v.Valid) > 0 {
+			for i := 1; i < len(order); i++ {
+				dst[i] |= uint8(batch.Bit(v.CompareRows(int(order[i-1]), v, int(order[i])) != 0))
+			}
+			continue
+		}
+		for i, words := 1, v.Words; i < len(order); i++ {
+			dst[i] |= uint8(batch.Bit(words[order[i-1]] != words[order[i]]))
+		}
+	}
+}
+
 const (
 	digitBytes = 7 // of a string; the eighth byte says how many of them there are
 	hasMore    = digitBytes + 1

@@ -1,6 +1,8 @@
 package local
 
 import (
+	"slices"
+
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/keys"
 	"github.com/skewscope/skewscope/internal/mem"
@@ -16,6 +18,7 @@ type partitioned struct {
 	rows    *batch.Batch
 	sorter  *sorting.Sorter
 	all     []int32
+	breaks  [2][]uint8 // where a partition starts, and where the order's keys change
 }
 
 func newPartitioned(t *task, partition, fields []batch.Field) *partitioned {
@@ -49,15 +52,22 @@ func (p *partitioned) addRows(b *batch.Batch, ids, rows []int32) {
 
 func (p *partitioned) id(row int32) int64 { return p.rows.Cols[len(p.rows.Cols)-1].Words[row] }
 
-func (p *partitioned) sort(by sorting.Keys) []int32 {
-	return p.sorter.Sort(p.rows, append(sorting.Keys{{Column: len(p.rows.Cols) - 1}}, by...))
+// sort returns a cursor that is valid until the next call. Rows are peers if they are equal by the first keys.
+func (p *partitioned) sort(first, then sorting.Keys) *cursor {
+	byID := sorting.Keys{{Column: len(p.rows.Cols) - 1}}
+	order := p.sorter.Sort(p.rows, slices.Concat(byID, first, then))
+	for i, keys := range []sorting.Keys{byID, first} {
+		p.breaks[i] = mem.Extend(p.sorter.Mem, p.breaks[i][:0], len(order)+1, 0)
+		keys.Breaks(p.breaks[i], p.rows, order)
+		p.breaks[i][len(order)] = 1
+	}
+	return &cursor{partitioned: p, order: order}
 }
 
 // A cursor walks sorted rows. Its fields are positions in order.
 type cursor struct {
 	*partitioned
-	order   []int32
-	peersBy sorting.Keys
+	order []int32
 
 	next, row       int
 	start, end      int // of the partition
@@ -69,15 +79,12 @@ func (c *cursor) advance() bool {
 	if c.row, c.next = c.next, c.next+1; c.row == len(c.order) {
 		return false
 	}
-	current := c.order[c.row]
 	if c.row == c.end {
-		id := c.id(current)
-		for c.start, c.distinct = c.row, 0; c.end < len(c.order) && c.id(c.order[c.end]) == id; c.end++ {
+		for c.start, c.end, c.distinct = c.row, c.next, 0; c.breaks[0][c.end] == 0; c.end++ {
 		}
 	}
 	if c.row == c.peersEnd {
-		c.peers, c.distinct = c.row, c.distinct+1
-		for c.peersEnd++; c.peersEnd < c.end && c.peersBy.Compare(c.rows, int(current), c.rows, int(c.order[c.peersEnd])) == 0; c.peersEnd++ {
+		for c.peers, c.peersEnd, c.distinct = c.row, c.next, c.distinct+1; c.breaks[0][c.peersEnd]|c.breaks[1][c.peersEnd] == 0; c.peersEnd++ {
 		}
 	}
 	return true

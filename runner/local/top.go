@@ -20,12 +20,12 @@ func top(n *plan.Top, fields []batch.Field) operator {
 		var bars []uint64
 		var kept []int32
 		best := func() []int32 {
-			order := p.sort(by)
+			at := p.sort(by, nil)
 			prefixes = mem.Resize(t.mem, prefixes[:0], max(p.rows.Len, batch.Rows))
 			by.Prefixes(prefixes[:p.rows.Len], p.rows)
-			kept = mem.Resize(t.mem, kept[:0], len(order))[:0]
-			for at := (cursor{partitioned: p, order: order, peersBy: by}); at.advance(); {
-				rank, row := at.rank(n.Rank), order[at.row]
+			kept = mem.Resize(t.mem, kept[:0], len(at.order))[:0]
+			for at.advance() {
+				rank, row := at.rank(n.Rank), at.order[at.row]
 				if rank <= n.N {
 					kept = append(kept, row)
 				}

@@ -15,7 +15,7 @@ func window(n *plan.Window, fields []batch.Field) operator {
 	return func(t *task, out batch.Sink) (batch.Sink, func() error) {
 		p := newPartitioned(t, n.Partition, fields)
 		return t.counting(runner.WindowedRows, t.sorting(p.add)), func() error {
-			at := &cursor{partitioned: p, order: p.sort(plan.SortKeys(slices.Concat(n.By, n.Ties), fields)), peersBy: plan.SortKeys(n.By, fields)}
+			at := p.sort(plan.SortKeys(n.By, fields), plan.SortKeys(n.Ties, fields))
 			result := batch.New(batch.Types(n.Fields()), t.mem)
 			input := &batch.Batch{Cols: result.Cols[:len(fields)]}
 			columns := make([]windowColumn, len(n.Calls))
