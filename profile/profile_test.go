@@ -135,7 +135,7 @@ func FuzzDamagedFile(f *testing.F) {
 		if p, err := profile.Table(t.Context(), path, profile.Options{}); err != nil {
 			require.ErrorContains(t, err, "damaged.parquet")
 		} else {
-			require.EqualValues(t, 300, p.Rows, fmt.Sprint(at, damage))
+			require.EqualValues(t, 300, p.Rows, fmt.Sprintf("%d %x", at, damage))
 		}
 	})
 }

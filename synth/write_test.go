@@ -36,7 +36,7 @@ func TestBytesDoNotDependOnWorkersOrShards(t *testing.T) {
 		_, err := synth.Write(t.Context(), spec, dir, synth.Options{Shard: shard, Shards: 3, Workers: 2*shard - 1})
 		require.NoError(t, err)
 	}
-	assert.True(t, assert.ObjectsAreEqual(want, testkit.Files(t, dir))) //nolint:testifylint // Equal would print the files.
+	assert.True(t, assert.ObjectsAreEqual(want, testkit.Files(t, dir)))
 }
 
 func TestFilesCarryTheSpecThatRemakesThem(t *testing.T) {
@@ -56,7 +56,7 @@ func TestAStoppedRunLeavesTheFolderAsItWas(t *testing.T) {
 	bigger := &synth.Spec{Tables: map[string]*synth.Table{"users": synth.Simple(1e6, synth.Column{Keys: 10})}}
 	_, err := synth.Write(ctx, bigger, dir, synth.Options{Progress: func(int64, int64) { stop() }})
 	require.ErrorIs(t, err, context.Canceled)
-	assert.True(t, assert.ObjectsAreEqual(before, testkit.Files(t, dir))) //nolint:testifylint // Equal would print the files.
+	assert.True(t, assert.ObjectsAreEqual(before, testkit.Files(t, dir)))
 }
 
 func TestOnlyItsOwnFilesAreReplaced(t *testing.T) {

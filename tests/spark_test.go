@@ -72,7 +72,7 @@ func sameProfiles(t *testing.T, engine *spark.Engine) {
 		opts.Cluster = engine
 		got, remoteErr := profile.Table(t.Context(), path, opts)
 		require.NoError(t, cmp.Or(err, remoteErr))
-		require.Equal(t, comparableJSON(t, want), comparableJSON(t, got), path) //nolint:testifylint // JSONEq's diff is unreadable.
+		require.Equal(t, comparableJSON(t, want), comparableJSON(t, got), path)
 	}
 	for i, keyType := range []string{"string", "timestamp", "double", "decimal(30,2)", "date", "boolean"} {
 		left, right := "l"+strconv.Itoa(i), "r"+strconv.Itoa(i)

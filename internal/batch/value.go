@@ -133,11 +133,12 @@ func (v *Vector) Extremes() (least, most Value) {
 				continue
 			}
 		}
-		if v.CompareRows(i, v, lo) < 0 {
+		switch {
+		case v.CompareRows(i, v, lo) < 0:
 			lo = i
-		} else if v.CompareRows(i, v, hi) > 0 {
+		case v.CompareRows(i, v, hi) > 0:
 			hi = i
-		} else {
+		default:
 			continue
 		}
 		if variable {

@@ -121,7 +121,8 @@ func (ui *UI) Stage(ctx context.Context, id int) (stage Stage, err error) {
 			tasks, err := get[[]Task](ctx, ui, fmt.Sprintf("stages/%d/%d/taskList", id, a.AttemptID), fmt.Sprintf("status=success&offset=%d&length=%d", offset, page))
 			if err != nil {
 				return stage, err
-			} else if len(tasks) == 0 && offset < a.NumCompletedIndices {
+			}
+			if len(tasks) == 0 && offset < a.NumCompletedIndices {
 				return stage, errors.New("the UI has dropped some tasks; raise spark.ui.retainedTasks")
 			} else if len(tasks) == 0 {
 				break

@@ -192,13 +192,13 @@ func (o *Options) point(j *job, growth float64, slots int) Point {
 
 func (o *Options) outlook(m *model, j *job, growth float64) Outlook {
 	floor, stage, task := j.floor()
-	out := Outlook{Growth: growth, Floor: floor, UsefulSlots: cmp.Or(j.fewestSlots(nearly*floor), runner.MaxSlots)}
+	out := Outlook{Growth: growth, Floor: floor, UsefulSlots: cmp.Or(j.fewestSlots(nearly*floor, 0.01), runner.MaxSlots)}
 	if s := m.stages[stage]; len(s.Tasks) > 0 {
 		out.FloorTask, out.FloorKeys = fmt.Sprintf("%s task %d", s.Kind, s.Tasks[task].Index), s.Tasks[task].HotKeys
 	}
 	slots := out.UsefulSlots
 	if o.Deadline > 0 {
-		if fewest := j.fewestSlots(o.Deadline); fewest > 0 {
+		if fewest := j.fewestSlots(o.Deadline, 0); fewest > 0 {
 			slots, out.MinSlots = fewest, &fewest
 		}
 	}

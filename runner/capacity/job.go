@@ -84,8 +84,11 @@ func (j *job) seconds(slots int) float64 {
 		}
 		waves := max((count-len(p.Seconds))/slots-1, 0)
 		tasks := slices.Repeat([]float64{sumOf(p.Seconds, waves*slots) / float64(slots)}, min(waves, 1)*slots)
-		for n := waves * slots; n < count; n++ {
-			tasks = append(tasks, p.Seconds[n%len(p.Seconds)])
+		tasks = slices.Grow(tasks, count-waves*slots)
+		for n := waves * slots; n < count; {
+			from := n % len(p.Seconds)
+			lap := p.Seconds[from:min(from+count-n, len(p.Seconds))]
+			tasks, n = append(tasks, lap...), n+len(lap)
 		}
 		phases[i].Seconds = tasks
 	}
@@ -107,7 +110,8 @@ func (j *job) floor() (seconds float64, stage, task int) {
 }
 
 // fewestSlots is the smallest cluster that takes at most so long, or 0 if none within the limit does.
-func (j *job) fewestSlots(seconds float64) int {
+// It may be too large by the share that is given as slack.
+func (j *job) fewestSlots(seconds, slack float64) int {
 	if floor, _, _ := j.floor(); floor > seconds {
 		return 0
 	}
@@ -116,7 +120,8 @@ func (j *job) fewestSlots(seconds float64) int {
 	for step := lo/16 + 1; lo < runner.MaxSlots; step *= 4 {
 		hi := min(lo+step, runner.MaxSlots)
 		if j.seconds(hi) <= seconds {
-			return lo + 1 + sort.Search(hi-lo-1, func(i int) bool { return j.seconds(lo+1+i) <= seconds })
+			grain := int(slack*float64(lo)) + 1
+			return hi - grain*sort.Search((hi-lo-1)/grain, func(i int) bool { return j.seconds(hi-grain*(i+1)) > seconds })
 		}
 		lo = hi
 	}

@@ -21,7 +21,7 @@ func TestSplitRefusesWhatCouldWrite(t *testing.T) {
 		"SELECT reflect('a', 'b')", "SELECT TRANSFORM(a) USING 'cat' FROM t", "SELECT 1; SELECT 2", "SET a=1", "SELECT 'open", "SELECT 1 /*", "",
 	} {
 		_, _, err := Split(script)
-		assert.Error(t, err, script)
+		require.Error(t, err, script)
 	}
 	_, _, err := Split("SELECT 'insert into', transform(a, x -> x) FROM t JOIN u USING (k)")
 	assert.NoError(t, err)
