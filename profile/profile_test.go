@@ -3,7 +3,6 @@ package profile_test
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -135,7 +134,7 @@ func FuzzDamagedFile(f *testing.F) {
 		if p, err := profile.Table(t.Context(), path, profile.Options{}); err != nil {
 			require.ErrorContains(t, err, "damaged.parquet")
 		} else {
-			require.EqualValues(t, 300, p.Rows, fmt.Sprintf("%d %x", at, damage))
+			require.EqualValues(t, 300, p.Rows, "%d %x", at, damage)
 		}
 	})
 }

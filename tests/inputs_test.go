@@ -129,6 +129,8 @@ var inputs = map[string]input{
 	}},
 	"too few rows in the footer":  {want: plainCounts, make: footer(func(m *format.FileMetaData) { m.NumRows, m.RowGroups[0].NumRows = 1, 1 })},
 	"too many rows in the footer": {want: plainCounts, make: footer(func(m *format.FileMetaData) { m.NumRows, m.RowGroups[0].NumRows = 9, 9 })},
+	"a wrong total":               {want: plainCounts, make: footer(func(m *format.FileMetaData) { m.NumRows = 900 })},
+	"lost row groups":             {fails: "a.parquet: damaged footer", make: footer(func(m *format.FileMetaData) { m.RowGroups = m.RowGroups[:0] })},
 	"wrong statistics": {where: "k = 2", want: counts{"2": 1}, make: footer(func(m *format.FileMetaData) {
 		stats := &m.RowGroups[0].Columns[0].MetaData.Statistics
 		stats.MinValue, stats.MaxValue = binary.LittleEndian.AppendUint64(nil, 50), binary.LittleEndian.AppendUint64(nil, 60)

@@ -28,6 +28,7 @@ const (
 type (
 	fileMeta struct {
 		Schema []format.SchemaElement `thrift:"2,required"`
+		Rows   int64                  `thrift:"3,required"`
 		Groups []RowGroup             `thrift:"4,required"`
 	}
 	// A RowGroup is the footer's account of one row group.
@@ -142,7 +143,23 @@ func (file *File) decodeFooter(footer []byte) (err error) {
 			return errors.New("a row group does not match the schema")
 		}
 	}
+	if meta.lostGroups(file.Size - int64(len(footer)) - 12) {
+		return errors.New("it leaves out some row groups")
+	}
 	return nil
+}
+
+// lostGroups tells a total that is merely wrong from a list cut short: there, the missing rows' bytes are left over.
+func (meta *fileMeta) lostGroups(bytes int64) bool {
+	var rows, listed float64
+	for _, group := range meta.Groups {
+		rows += float64(group.Rows)
+		for i := range group.Chunks {
+			listed += float64(group.Chunks[i].Size())
+		}
+	}
+	missing, spare := float64(meta.Rows)-rows, float64(bytes)-listed
+	return missing > 0 && spare > 0 && 2*spare*rows >= missing*listed
 }
 
 // decodeThrift returns the number of bytes that the value took.

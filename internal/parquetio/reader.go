@@ -92,7 +92,7 @@ func (r *Reader) available(file *File, group int, sources []Source, stored []int
 		left, err := r.columns[i].fill(skip)
 		if err == nil && left == 0 {
 			ended++
-			err = file.checkRows(group, sources[i].Leaf, r.columns[i].seen)
+			err = file.checkRows(group, r.columns[i].seen)
 		}
 		if err != nil {
 			return 0, file.columnError(sources[i].Leaf, err)
@@ -118,7 +118,7 @@ func (r *Reader) count(f *os.File, file *File, group int) (int64, error) {
 		_, err = c.fill(AllRows)
 	}
 	if err == nil {
-		err = file.checkRows(group, leaf, c.seen)
+		err = file.checkRows(group, c.seen)
 	}
 	if err != nil {
 		return 0, file.columnError(leaf, err)
@@ -126,10 +126,13 @@ func (r *Reader) count(f *os.File, file *File, group int) (int64, error) {
 	return c.seen, nil
 }
 
-// checkRows lets the data overrule a wrong count in the footer. If both counts disagree with it, the data is damaged.
-func (file *File) checkRows(group, leaf int, rows int64) error {
-	if g := &file.Groups[group]; rows != g.Rows && rows != g.Chunks[leaf].Meta.Values {
-		return fmt.Errorf("its pages hold %d rows and the footer says %d", rows, g.Rows)
+// checkRows lets the data overrule a row group's count, if every column's own count agrees with the data.
+func (file *File) checkRows(group int, rows int64) error {
+	g := &file.Groups[group]
+	for i := 0; rows != g.Rows && i < len(g.Chunks); i++ {
+		if file.Leaves[i].Nested == "" && g.Chunks[i].Meta.Values != rows {
+			return fmt.Errorf("its pages hold %d rows and the footer says %d", rows, g.Rows)
+		}
 	}
 	return nil
 }
