@@ -53,7 +53,7 @@ func linesPanel(p pen, x, y string, lines []line, mark level, format func(float6
 	panel.Add(gridLines(false), drawer(func(c draw.Canvas, x, y func(float64) vg.Length) {
 		if mark.y > 0 {
 			c.StrokeLine2(draw.LineStyle{Color: quietInk, Width: 0.8, Dashes: []vg.Length{4, 3}}, c.Min.X, y(mark.y), c.Max.X, y(mark.y))
-			new(labeller).put(c, vg.Point{X: c.Max.X, Y: y(mark.y) + 7}, 0, quietInk, mark.label)
+			new(labeller).put(c, vg.Point{X: c.Max.X, Y: y(mark.y) + 9}, 0, quietInk, mark.label)
 		}
 		for i, l := range lines {
 			l.draw(c, x, y, vg.Point{X: c.Max.X + 14, Y: c.Max.Y - 6 - 13*vg.Length(i)}, p.label(l.name, 20))

@@ -129,7 +129,8 @@ func (x *experiment) overload() string {
 	_, columns := x.load()
 	switch {
 	case len(worst.HotKeys) > 0:
-		return fmt.Sprintf("In the naive plan, %s = %s overloads reducer %d: it gets %s.", text.List(columns), text.List(worst.HotKeys), worst.Index, figures)
+		verb := []string{"overloads", "overload"}[min(len(worst.HotKeys), 2)-1]
+		return fmt.Sprintf("In the naive plan, %s = %s %s reducer %d: it gets %s.", text.List(columns), text.List(worst.HotKeys), verb, worst.Index, figures)
 	case stage.Imbalance >= 2:
 		return fmt.Sprintf("In the naive plan, reducer %d gets %s, though no one key is to blame.", worst.Index, figures)
 	}

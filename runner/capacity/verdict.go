@@ -59,7 +59,7 @@ func (s *Strategy) limits(memory int64) string {
 	first := s.Outlooks[0]
 	cause := first.FloorTask
 	if first.FloorKeys != nil {
-		cause += ", which has the key " + text.List(first.FloorKeys) + ","
+		cause += ", which holds " + text.List(first.FloorKeys) + ","
 	}
 	sentence := fmt.Sprintf("At %s the data, %s gains nothing past %s: %s sets a floor of %s.",
 		text.Factor(first.Growth), s.Name, text.Plural(first.UsefulSlots, "slot"), cause, text.Seconds(first.Floor))
