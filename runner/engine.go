@@ -91,9 +91,11 @@ type Stage struct {
 	WorstRows int64    `json:"worst_rows"`
 	Imbalance float64  `json:"imbalance"` // WorstRows over the mean task's
 	// BroadcastRows and BroadcastBytes are what every task gets a copy of. Spark's figures have only the bytes.
-	BroadcastRows  int64  `json:"broadcast_rows,omitempty"`
-	BroadcastBytes int64  `json:"broadcast_bytes,omitempty"`
-	Tasks          []Task `json:"tasks"`
+	BroadcastRows  int64 `json:"broadcast_rows,omitempty"`
+	BroadcastBytes int64 `json:"broadcast_bytes,omitempty"`
+	// BroadcastSeconds is what Spark's driver took over the copy before any task could start. Here, tasks build their own.
+	BroadcastSeconds float64 `json:"broadcast_seconds,omitempty"`
+	Tasks            []Task  `json:"tasks"`
 }
 
 // Seconds adds up the tasks' times.

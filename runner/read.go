@@ -58,7 +58,7 @@ func (s *Strategy) sound() bool {
 	const year = 365 * 86400
 	bad := func(figure float64) bool { return figure < 0 || figure > year }
 	for i, stage := range s.Stages {
-		if slices.ContainsFunc(stage.Inputs, func(input int) bool { return input < 0 || input >= i }) || slices.ContainsFunc(stage.Tasks, func(t Task) bool {
+		if bad(stage.BroadcastSeconds) || slices.ContainsFunc(stage.Inputs, func(input int) bool { return input < 0 || input >= i }) || slices.ContainsFunc(stage.Tasks, func(t Task) bool {
 			return bad(t.Seconds) || bad(t.Start) || min(t.RowsIn, t.RowsOut, t.HeldBytes) < 0 || t.Slot < 0 || t.Slot >= MaxSlots
 		}) {
 			return false

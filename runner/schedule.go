@@ -17,7 +17,7 @@ type Phase struct {
 func Schedule(stages []Stage, slots int) float64 {
 	phases := make([]Phase, len(stages))
 	for i, s := range stages {
-		phases[i].Inputs = s.Inputs
+		phases[i].Inputs, phases[i].Delay = s.Inputs, s.BroadcastSeconds
 		for _, t := range s.Tasks {
 			phases[i].Seconds = append(phases[i].Seconds, t.Seconds)
 		}

@@ -78,19 +78,23 @@ func (s *Strategy) measure(runs []*Execution, slots int, loads bool) {
 func medianStage(runs []*Execution, i int) Stage {
 	stage := runs[0].Stages[i]
 	stage.Tasks = slices.Clone(stage.Tasks)
-	var alike [][]Task
+	var alike []*Stage
 	for _, run := range runs {
 		if i < len(run.Stages) && slices.EqualFunc(stage.Tasks, run.Stages[i].Tasks, func(a, b Task) bool { return a.RowsIn == b.RowsIn }) {
-			alike = append(alike, run.Stages[i].Tasks)
+			alike = append(alike, &run.Stages[i])
 		}
 	}
 	seconds := make([]float64, len(alike))
-	for j := range stage.Tasks {
-		for r, tasks := range alike {
-			seconds[r] = tasks[j].Seconds
+	median := func(of func(*Stage) float64) float64 {
+		for r, s := range alike {
+			seconds[r] = of(s)
 		}
-		stage.Tasks[j].Seconds = Median(seconds)
+		return Median(seconds)
 	}
+	for j := range stage.Tasks {
+		stage.Tasks[j].Seconds = median(func(s *Stage) float64 { return s.Tasks[j].Seconds })
+	}
+	stage.BroadcastSeconds = median(func(s *Stage) float64 { return s.BroadcastSeconds })
 	return stage
 }
 

@@ -30,6 +30,9 @@ func (e *CastError) Error() string {
 func (t Target) Cast(dst, src *batch.Vector) {
 	var cast func(i int) bool
 	switch from, to := src.Type, dst.Type; {
+	case from.Text() && (to.Integer() || to.Float()):
+		t.parseNumbers(dst, src)
+		return
 	case from.Text() && !to.Text():
 		cast = func(i int) bool { return t.appendParsed(dst, src.Bytes(i)) }
 	case from.Float() && to.Integer():

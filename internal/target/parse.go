@@ -12,18 +12,34 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 
 	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/mem"
 )
+
+// parseNumbers casts strings to integers or floats, as the joins of mismatched ids do for every row.
+func (t Target) parseNumbers(dst, src *batch.Vector) {
+	words, float, size := dst.SetWords(src.Len()), dst.Type.Float(), 32<<batch.Bit(dst.Type.Kind == batch.Float64)
+	dst.Valid = mem.Resize(dst.Mem, dst.Valid, len(words))
+	for i := range words {
+		var w int64
+		var ok bool
+		if float {
+			w, ok = t.parseFloat(src.Bytes(i), size)
+		} else if w, ok = t.parseInt(src.Bytes(i)); dst.Type.Kind != batch.Int64 {
+			ok = ok && dst.Type.Holds(decimal128.FromI64(w))
+		}
+		valid := batch.Bit(ok) &^ batch.Bit(src.IsNull(i))
+		words[i], dst.Valid[i] = w&-int64(valid), uint8(valid)
+	}
+	if !dst.HasNulls() {
+		dst.Valid = dst.Valid[:0]
+	}
+}
 
 // appendParsed adds a string's value in dst's type, by the target's grammar, or reports that it has none.
 func (t Target) appendParsed(dst *batch.Vector, s []byte) bool {
 	var x batch.Value
 	var ok bool
 	switch to := dst.Type; {
-	case to.Integer():
-		x.Word, ok = t.parseInt(s)
-		ok = ok && to.Holds(decimal128.FromI64(x.Word))
-	case to.Float():
-		x.Word, ok = t.parseFloat(s, 32<<batch.Bit(to.Kind == batch.Float64))
 	case to.Kind == batch.Decimal:
 		n, ok := t.parseDecimal(s, to)
 		if ok {

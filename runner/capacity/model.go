@@ -35,9 +35,9 @@ func sortDepth(rows float64) float64 { return math.Log2(rows+2) / 20 }
 func newModel(s *runner.Scenario, strategy *runner.Strategy, c *Cluster) *model {
 	m := &model{reducers: s.Reducers}
 	for i := range strategy.Stages {
-		st := stage{Stage: &strategy.Stages[i]}
+		st := stage{Stage: &strategy.Stages[i], broadcastDelay: strategy.Stages[i].BroadcastSeconds}
 		if c != nil {
-			st.delay, st.broadcastDelay = c.Seconds[Stages], c.Seconds[BroadcastRows]*float64(st.BroadcastRows)
+			st.delay, st.broadcastDelay = c.Seconds[Stages], st.broadcastDelay+c.Seconds[BroadcastRows]*float64(st.BroadcastRows)
 			if len(st.Inputs) == 0 {
 				st.delay += c.Seconds[Queries]
 			}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/connect"
@@ -96,18 +97,38 @@ func nameKeys(stages []runner.Stage, root plan.Node) {
 	}
 }
 
-// total adds up a metric over the nodes whose name has the given part. The API gives it as the UI prints it.
-func total(nodes []connect.Node, part, metric string) (sum int64) {
+// printed lists a metric of the nodes whose name has the given part. The API gives it as the UI prints it.
+func printed(nodes []connect.Node, part, metric string) (values []string) {
 	for _, n := range nodes {
 		for _, m := range n.Metrics {
 			if strings.Contains(n.NodeName, part) && m.Name == metric {
 				value, _, _ := strings.Cut(m.Value[strings.LastIndex(m.Value, "\n")+1:], " (")
-				size, _ := text.ParseSize(value) // A count reads as that many bytes, and anything else as none.
-				sum += size
+				values = append(values, value)
 			}
 		}
 	}
+	return values
+}
+
+func total(nodes []connect.Node, part, metric string) (sum int64) {
+	for _, value := range printed(nodes, part, metric) {
+		size, _ := text.ParseSize(value) // A count reads as that many bytes, and anything else as none.
+		sum += size
+	}
 	return sum
+}
+
+// driverSeconds is the time that the slowest broadcast took to build and send, which is in no task.
+func driverSeconds(nodes []connect.Node) (seconds float64) {
+	for _, metric := range []string{"time to build", "time to broadcast"} {
+		var longest time.Duration
+		for _, value := range printed(nodes, "BroadcastExchange", metric) {
+			took, _ := time.ParseDuration(strings.NewReplacer(" ", "", ",", "").Replace(value)) // Anything else reads as none.
+			longest = max(longest, took)
+		}
+		seconds += longest.Seconds()
+	}
+	return seconds
 }
 
 // addSizes shares out what Spark reports only for a whole plan: uncompressed sizes, and the rows that joins make.
@@ -116,7 +137,8 @@ func addSizes(stages []runner.Stage, nodes []connect.Node) {
 		return
 	}
 	broadcast := total(nodes, "BroadcastExchange", "data size")
-	stages[len(stages)-1].BroadcastBytes = broadcast
+	last := &stages[len(stages)-1]
+	last.BroadcastBytes, last.BroadcastSeconds = broadcast, driverSeconds(nodes)
 	rowBytes := text.Ratio(total(nodes, "Exchange", "data size")-broadcast, total(nodes, "Exchange", "shuffle records written"))
 	for _, stage := range reducing(stages) {
 		for i, t := range stage.Tasks {
