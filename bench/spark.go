@@ -109,6 +109,7 @@ func forecastSuite() {
 	cases := [][2]string{
 		{"group-by", "map-side"}, {"count-distinct", "group-first"}, {"map-join", "naive"}, {"map-join", "broadcast"},
 		{"null-key-join", "naive"}, {"null-key-join", "bypass"}, {"skew-join", "salt"}, {"same-key-joins", "one-shuffle"},
+		{"type-mismatch", "bypass"}, {"union-all", "union-first"},
 	}
 	only := func(c [2]string, rows int64, mappers int, run func(*scenarios.Prepared) *runner.Scenario) *runner.Scenario {
 		p := builtin(c[0], rows, mappers)

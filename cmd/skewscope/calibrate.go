@@ -21,7 +21,7 @@ func calibrateCommand() *cli.Command {
 		Flags: slices.Concat([]cli.Flag{
 			option("out", "write to this `FILE` (default: cluster.yaml)"),
 			option("data", "put the suite's tables, for the time being, under this `DIR`, which the cluster must see too (default: the temporary folder)"),
-			option("rows", "generate `N` rows in the largest table (default: 4M)"),
+			option("rows", "generate `N` rows in the largest table (default: 12M)"),
 			option("slots", "the cluster has `N` slots (default: Spark's default parallelism)"), jsonFlag(),
 		}, sparkFlags()),
 		Action: action(calibrate),

@@ -18,7 +18,7 @@ import (
 )
 
 // DefaultSuiteRows is the size of the suite's larger tables.
-const DefaultSuiteRows = 4_000_000
+const DefaultSuiteRows = 12_000_000
 
 //go:embed suite.yaml
 var suiteTables []byte
@@ -33,6 +33,7 @@ var suite = [][2]string{
 	{"naive", "join: {table: dimension, on: key, how: left}, select: [id, few, amount, note, weight, label]"},
 	{"broadcast", "join: {table: dimension, on: key}, select: [id, amount, weight, label]"},
 	{"broadcast", "join: {table: pairs, on: few}, select: [id, copy]"},
+	{"broadcast", "join: {table: lookup, on: few}, select: [id, amount, code]"},
 	{"distribute-sort", "select: [key, amount], cluster_by: [key]"},
 	{"naive", "select: [key, id, amount], window: {functions: [row_number(), lag(amount)], partition_by: [key], order_by: [id]}"},
 }
@@ -55,8 +56,8 @@ type sample struct {
 // Run runs the suite on the executor and on the cluster, and fits the one's work to the other's times.
 func (c Calibration) Run(ctx context.Context) (*Cluster, error) {
 	rows := cmp.Or(c.Rows, DefaultSuiteRows)
-	// Many small tasks show the overheads, and a few large ones the costs of rows.
-	sizes := []struct{ rows, mappers, reducers int64 }{{rows, 8, 16}, {rows / 8, 32, 100}}
+	// Large tasks show the costs of rows, and warm the server up. Many small ones then show the overheads.
+	sizes := []struct{ rows, mappers, reducers int64 }{{rows, 16, 32}, {rows / 24, 32, 100}}
 	var samples []sample
 	for i, size := range sizes {
 		dir := filepath.Join(c.DataDir, strconv.Itoa(i))
@@ -69,7 +70,7 @@ func (c Calibration) Run(ctx context.Context) (*Cluster, error) {
 		}
 		for _, entry := range suite {
 			s, err := c.measure(ctx, dir, entry[0], fmt.Sprintf("query: {from: facts, %s}\nsettings: {mappers: %d, reducers: %d, broadcast_limit: 1GiB}\n"+
-				"tables: {facts: {path: facts}, dimension: {path: dimension}, pairs: {path: pairs}}", entry[1], size.mappers, size.reducers))
+				"tables: {facts: {path: facts}, dimension: {path: dimension}, pairs: {path: pairs}, lookup: {path: lookup}}", entry[1], size.mappers, size.reducers))
 			if err != nil {
 				return nil, err
 			}

@@ -27,10 +27,11 @@ type FitError struct {
 	Worst  float64 `yaml:"worst"  json:"worst"`
 }
 
-// The overheads.
+// The overheads, and work that the executor does not count itself.
 const (
 	MapTasks      runner.Unit = "map_tasks"
 	ReduceTasks   runner.Unit = "reduce_tasks"
+	MissedRows    runner.Unit = "missed_rows" // probed against a broadcast that is too large for the cache
 	Queries       runner.Unit = "queries"
 	Stages        runner.Unit = "stages"
 	BroadcastRows runner.Unit = "broadcast_rows" // Spark builds a broadcast once, before the stage that uses it.
@@ -40,7 +41,7 @@ var (
 	taskUnits = []runner.Unit{
 		MapTasks, ReduceTasks, runner.ScannedValues, runner.ScannedBytes, runner.WrittenRows, runner.WrittenBytes, runner.WrittenBlocks,
 		runner.ReadRows, runner.ReadBytes, runner.GroupedRows, runner.Groups, runner.MergedRows, runner.ProbedRows, runner.JoinedRows,
-		runner.SortedRows, runner.WindowedRows,
+		runner.SortedRows, runner.WindowedRows, MissedRows,
 	}
 	delayUnits = []runner.Unit{Queries, Stages, BroadcastRows}
 )

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/runner"
 )
 
@@ -54,8 +55,9 @@ func fit(samples []sample, slots int) *Cluster {
 		for _, kind := range []string{runner.Map, runner.Reduce} {
 			e := equation{amounts: map[runner.Unit]float64{}, scale: s.spark.WallSeconds}
 			for _, stage := range s.scenario.Strategies[0].Stages {
+				e.amounts[Stages] += float64(batch.Bit(stage.Kind == kind))
 				for i := 0; i < len(stage.Tasks) && stage.Kind == kind; i++ {
-					for unit, amount := range amounts(&stage.Tasks[i], kind) {
+					for unit, amount := range amounts(&stage, &stage.Tasks[i]) {
 						e.amounts[unit] += amount
 					}
 				}
@@ -68,7 +70,9 @@ func fit(samples []sample, slots int) *Cluster {
 			tasks = append(tasks, e)
 		}
 	}
-	solve(tasks, taskUnits, c.Seconds)
+	// A stage's first tasks also compile its code. That is kept out of the costs of rows, and comes back as a delay.
+	solve(tasks, append(slices.Clip(taskUnits), Stages), c.Seconds)
+	delete(c.Seconds, Stages)
 	for _, s := range samples {
 		e := equation{map[runner.Unit]float64{}, s.spark.WallSeconds - s.forecast(c, slots), s.spark.WallSeconds}
 		for _, unit := range delayUnits {

@@ -66,7 +66,7 @@ func (s *stage) part(t *runner.Task, c *Cluster) task {
 		p.exploded = text.Ratio(excess, joined)
 	}
 	if c != nil {
-		p.price(t, s.Kind, c, text.Ratio(excess, joined))
+		p.price(amounts(s.Stage, t), c, text.Ratio(excess, joined))
 		return p
 	}
 	if whole := p.rows + copied + excess; whole == 0 {
@@ -81,17 +81,20 @@ func (s *stage) part(t *runner.Task, c *Cluster) task {
 }
 
 // amounts is a task's work in the units that a cluster has costs for.
-func amounts(t *runner.Task, kind string) map[runner.Unit]float64 {
-	all := map[runner.Unit]float64{map[string]runner.Unit{runner.Map: MapTasks, runner.Reduce: ReduceTasks}[kind]: 1}
+func amounts(s *runner.Stage, t *runner.Task) map[runner.Unit]float64 {
+	all := map[runner.Unit]float64{map[string]runner.Unit{runner.Map: MapTasks, runner.Reduce: ReduceTasks}[s.Kind]: 1}
 	for unit, n := range t.Work {
 		all[unit] = float64(n)
 	}
 	all[runner.SortedRows] *= sortDepth(all[runner.SortedRows])
+	all[MissedRows] = all[runner.ProbedRows] * uncached(float64(s.BroadcastRows))
 	return all
 }
 
-func (p *task) price(t *runner.Task, kind string, c *Cluster, excess float64) {
-	work := amounts(t, kind)
+// uncached is roughly the share of lookups that miss the processor's cache, in a hash table of so many keys.
+func uncached(keys float64) float64 { return keys / (keys + 100_000) }
+
+func (p *task) price(work map[runner.Unit]float64, c *Cluster, excess float64) {
 	for _, unit := range taskUnits {
 		switch seconds := c.Seconds[unit] * work[unit]; unit {
 		case MapTasks, ReduceTasks:

@@ -1,6 +1,6 @@
 seed: 7
 params:
-  rows: 4M
+  rows: 12M
   files: 8
 tables:
   dimension:
@@ -14,6 +14,11 @@ tables:
     columns:
       - {name: few, sequence: {repeat: 4}}
       - {name: copy, sequence: {}}
+  lookup:
+    rows: 100
+    columns:
+      - {name: few, sequence: {}}
+      - {name: code, sequence: {}}
   facts:
     rows: $rows
     files: $files
