@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"encoding/json"
 	"encoding/pem"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -127,11 +128,13 @@ func interrupt(t *testing.T, c *cli, server *testkit.Spark) {
 	awaitJobs(t, server, 0)
 }
 
-func calibrate(t *testing.T, c *cli) {
-	c.expect(t, 0, `cluster.yaml: Spark 4.* with 2 slots`, "calibrate", "--rows", "20k")
-	offline := &cli{binary: c.binary, dir: c.dir}
-	offline.expect(t, 0, `Forecast on 2 slots: naive`, "run", "map-join", "--rows", "10k", "--repeat", "1", "--cluster", "cluster.yaml")
-	offline.expect(t, 0, `for the calibrated cluster`, "capacity", "skewscope-out/results.json", "--cluster", "cluster.yaml")
+// walkThrough follows the manual with a server on other ports, and a smaller suite to calibrate with.
+func walkThrough(t *testing.T, c *cli) {
+	printed := testkit.FollowPage(t, "../docs/walkthrough.md", fmt.Sprintf(`skewscope() {
+		case $1 in verify) set -- "$@" %[2]s ;; calibrate) set -- "$@" %[2]s --rows 20k ;; esac
+		'%[1]s' "$@"
+	}`, c.binary, strings.Join(c.flags, " ")), "sh", "sh spark")
+	assert.Regexp(t, `(?s)answers\smatch.*cluster.yaml: Spark 4.* with 2 slots.*for\sthe\scalibrated\scluster`, printed)
 }
 
 // behindTLS passes connections on, as the proxy in front of a real cluster does. Child processes trust it.

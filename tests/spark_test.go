@@ -44,7 +44,7 @@ func TestEnginesOnSparkConnect(t *testing.T) {
 	t.Run("verify", func(t *testing.T) { verifyRewrites(t, cli) })
 	t.Run("no UI", func(t *testing.T) { withoutUI(t, cli) })
 	t.Run("interrupt", func(t *testing.T) { interrupt(t, cli, server) })
-	t.Run("calibrate", func(t *testing.T) { calibrate(t, cli) })
+	t.Run("walk-through", func(t *testing.T) { walkThrough(t, cli) })
 }
 
 // comparableJSON leaves out what only footers can tell.
@@ -126,7 +126,9 @@ func sameAnswersAndLoads(t *testing.T, engine *spark.Engine) {
 		if results[0].Kind == scenarios.JoinKind && want.Unavailable == "" && want.WorstReducer > 0 {
 			assert.Equal(t, firstShuffle(&runner.Execution{Stages: want.Stages}), firstShuffle(&runner.Execution{Stages: got.Stages}), name)
 			assert.Empty(t, got.Deviation, name)
-			assert.Contains(t, results[1].Strategy(scenarios.SparkDefaults).Deviation, "chose to broadcast", name)
+			unaided := results[1].Strategy(scenarios.SparkDefaults)
+			assert.Contains(t, unaided.Deviation, "chose to broadcast", name)
+			assert.Positive(t, unaided.Stages[len(unaided.Stages)-1].BroadcastSeconds, name)
 		}
 	}
 }

@@ -3,12 +3,16 @@ package main
 import (
 	"errors"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/skewscope/skewscope/internal/testkit"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"skewscope": main}) }
@@ -36,6 +40,26 @@ func TestEveryCommandHasAnExample(t *testing.T) {
 	for _, command := range newApp().Commands {
 		assert.Contains(t, command.Description, "\n  skewscope "+command.Name)
 	}
+}
+
+func TestTheManual(t *testing.T) {
+	pages, err := filepath.Glob("../../docs/*.md")
+	require.NoError(t, err)
+	require.NotEmpty(t, pages)
+	for _, page := range append(pages, "../../README.md") {
+		t.Run(filepath.Base(page), func(t *testing.T) {
+			t.Parallel()
+			testkit.FollowPage(t, page, "", "sh")
+		})
+	}
+}
+
+func TestCompletion(t *testing.T) {
+	out, err := exec.Command("bash", "-c", `eval "$(skewscope completion bash)"
+		tab() { COMP_WORDS=(skewscope "$@") COMP_CWORD=$#; _skewscope; echo "${COMPREPLY[@]}"; }
+		tab ca; tab run skew; tab advise t --group`).Output()
+	require.NoError(t, err)
+	assert.Equal(t, "capacity calibrate\nskew-join\n--group-by\n", string(out))
 }
 
 var oneLine = regexp.MustCompile(`^skewscope: .*\n$`)
