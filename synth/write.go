@@ -62,7 +62,7 @@ func Write(ctx context.Context, spec *Spec, dir string, opts Options) (_ []Writt
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, out.Close()) }()
-	if err := out.CheckAll("synth"); err != nil {
+	if err := cmp.Or(out.CheckAll("synth"), out.ClearAbandoned(func(kind string) bool { return !siblings[kind] })); err != nil {
 		return nil, err
 	}
 	written, err := g.write(ctx, out)

@@ -90,3 +90,11 @@ func TestMistakesAreRefusedWithTheirLine(t *testing.T) {
 		assert.ErrorContains(t, err, "spec.yaml: line 5: ")
 	}
 }
+
+func TestWhatAKilledRunStagedIsCleared(t *testing.T) {
+	dir := t.TempDir()
+	left := testkit.WriteFile(t, filepath.Join(dir, ".skewscope-synth-0123-1-of-1.tmp", "1"), []byte("half a file"))
+	_, err := synth.Write(t.Context(), &synth.Spec{Tables: map[string]*synth.Table{"t": synth.Simple(10, synth.Column{Keys: 3})}}, dir, synth.Options{})
+	require.NoError(t, err)
+	assert.NoDirExists(t, filepath.Dir(left))
+}

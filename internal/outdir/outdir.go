@@ -71,6 +71,21 @@ func (d *Dir) Close() error {
 	return err
 }
 
+// ClearAbandoned removes what killed processes had staged for the chosen kinds of output.
+func (d *Dir) ClearAbandoned(chosen func(kind string) bool) error {
+	folders, err := fs.Glob(os.DirFS(d.Path), prefix+"*.tmp")
+	for _, name := range folders {
+		if !chosen(strings.TrimSuffix(strings.TrimPrefix(name, prefix), ".tmp")) {
+			continue
+		}
+		lock := flock.New(filepath.Join(d.Path, name, "lock"))
+		if free, _ := lock.TryLock(); free { // One that cannot be locked is not known to be abandoned.
+			err = errors.Join(err, lock.Unlock(), os.RemoveAll(filepath.Join(d.Path, name)))
+		}
+	}
+	return err
+}
+
 // Locate is the path of a file in the folder. Names use forward slashes.
 func (d *Dir) Locate(name string) string { return filepath.Join(d.Path, filepath.FromSlash(name)) }
 

@@ -53,7 +53,7 @@ func Decode[T any](data []byte, set map[string]string, format int, into *T) erro
 	if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
 		return errors.New("the file is empty")
 	} else if err != nil {
-		return tidy(err)
+		return explain(tidy(err), data)
 	}
 	if decoder.Decode(&second) == nil && second.Content[0].Tag != "!!null" {
 		return At(second.Line, errors.New("a second YAML document; put each in its own file"))
@@ -80,6 +80,18 @@ func Decode[T any](data []byte, set map[string]string, format int, into *T) erro
 		return err
 	}
 	return tidy(root.Decode(into))
+}
+
+// explain names the slips that cannot be seen, or that the library's message does not point to.
+func explain(err error, data []byte) error {
+	for _, slip := range [][2]string{
+		{"\n\t", "indent with spaces, not tabs"}, {"\u00a0", "the file has a no-break space where a plain one may be meant"}, {"```", "remove the ``` lines"},
+	} {
+		if bytes.Contains(data, []byte(slip[0])) {
+			return fmt.Errorf("%w; %s", err, slip[1])
+		}
+	}
+	return err
 }
 
 // tidy cuts the library's list of errors down to one line.
