@@ -55,7 +55,9 @@ func TestEnginesReportsInChromium(t *testing.T) {
 		require.NoError(t, json.Unmarshal([]byte(html.UnescapeString(title[1])), &seen))
 		assert.Equal(t, [3]int{}, [3]int{seen.Overflow, seen.Broken, seen.Outside}, name)
 		assert.Positive(t, seen.Images, name)
-		assert.Contains(t, seen.Verdict, "北京<script>x", name)
+		if name != "capacity.html" { // So small a job's floor is set by no key.
+			assert.Contains(t, seen.Verdict, "北京<script>x", name)
+		}
 
 		pdf := filepath.Join(c.dir, name+".pdf")
 		chromium("--print-to-pdf="+pdf, "file://"+filepath.Join(c.dir, "out", name))

@@ -32,7 +32,7 @@ func startSpark(t *testing.T, master string, settings ...string) *testkit.Spark 
 }
 
 func TestEnginesOnSparkConnect(t *testing.T) {
-	server := startSpark(t, "local[2]")
+	server := startSpark(t, "local[2]", "spark.ui.retainedStages=200") // as full as a long-lived server's UI
 	engine, err := spark.Connect(t.Context(), "sc://"+server.Address, server.UI)
 	require.NoError(t, err)
 	defer engine.Close()
@@ -117,7 +117,7 @@ func sameAnswersAndLoads(t *testing.T, engine *spark.Engine) {
 			results = append(results, result)
 		}
 		want, got := results[0].Strategies[0], results[1].Strategies[0]
-		assert.Empty(t, results[1].LoadsMissing)
+		assert.Empty(t, results[1].LoadsMissing, name)
 		assert.Equal(t, want.Answer.Rows, got.Answer.Rows, name)
 		assert.Equal(t, scenarios.SparkDefaults, results[1].Default)
 		for _, st := range results[1].Strategies {

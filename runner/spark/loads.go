@@ -2,7 +2,6 @@ package spark
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -23,18 +22,18 @@ func (e *Engine) loads(ctx context.Context, run *runner.Execution, job runner.Jo
 		return err
 	}
 	var ids []int
-	unseen := 0
 	for _, j := range jobs {
-		ids, unseen = append(ids, j.StageIDs...), unseen+j.NumCompletedIndices
+		ids = append(ids, j.StageIDs...)
 	}
 	slices.Sort(ids)
+	tasks := map[int]int{}
 	var completed []string // for each of run.Stages
 	for _, id := range slices.Compact(ids) {
 		stage, err := e.ui.Stage(ctx, id)
 		if err != nil {
 			return err
 		}
-		unseen -= len(stage.Tasks)
+		tasks[id] = len(stage.Tasks)
 		// The API does not give a stage's parents, but Spark submits a stage as soon as they are done.
 		inputs := []int{}
 		for i, at := range completed {
@@ -47,8 +46,14 @@ func (e *Engine) loads(ctx context.Context, run *runner.Execution, job runner.Jo
 			run.Stages, completed = append(run.Stages, part), append(completed, stage.Completed)
 		}
 	}
-	if unseen > 0 {
-		return errors.New("the UI has dropped some stages; raise spark.ui.retainedStages")
+	for _, j := range jobs { // Jobs that run side by side may share a stage.
+		unseen := j.NumCompletedIndices
+		for _, id := range j.StageIDs {
+			unseen -= tasks[id]
+		}
+		if unseen > 0 {
+			return fmt.Errorf("the UI has dropped some of stages %v; raise spark.ui.retainedStages", j.StageIDs)
+		}
 	}
 	nodes, err := e.ui.Plan(ctx, jobs[0])
 	if nodes != nil && job.Plan != nil {
