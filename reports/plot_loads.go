@@ -26,7 +26,7 @@ func loadsFigure(name, title, subtitle string, all []loads) Figure {
 	return Figure{Name: name, Title: title, Subtitle: subtitle, panelHeight: vg.Length(max(125, 230/len(all))), panels: func(p pen) (panels []*plot.Plot) {
 		var most int64 = 1
 		for _, l := range all {
-			most = max(most, slices.Max(append(l.rows, 0)))
+			most = max(most, slices.Max(append(slices.Clip(l.rows), 0)))
 		}
 		for _, l := range all {
 			panel := newPanel(l.unit, "rows")
