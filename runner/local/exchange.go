@@ -88,7 +88,7 @@ func (e *exchange) reader() *fragment {
 			}
 			return tasks
 		},
-		run: func(t *task, out batch.Sink) error { return e.read(t, e.store.Reader(t.mem), e.block(t), out) },
+		run: e.read,
 	}
 }
 
@@ -102,9 +102,10 @@ func (e *exchange) block(t *task) shuffle.Block {
 	return e.store.Whole(t.Index)
 }
 
-func (e *exchange) read(t *task, r *shuffle.Reader, block shuffle.Block, out batch.Sink) error {
+func (e *exchange) read(t *task, out batch.Sink) error {
+	block := e.block(t)
 	e.count(t, block)
-	return r.Read(t.ctx, block, out)
+	return e.store.Reader(t.mem).Read(t.ctx, block, out)
 }
 
 func (e *exchange) count(t *task, block shuffle.Block) {
