@@ -62,7 +62,10 @@ func Write(ctx context.Context, spec *Spec, dir string, opts Options) (_ []Writt
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, out.Close()) }()
-	if err := cmp.Or(out.CheckAll("synth"), out.ClearAbandoned(func(kind string) bool { return !siblings[kind] })); err != nil {
+	if err := out.CheckAll("synth"); err != nil {
+		return nil, err
+	}
+	if err := out.ClearAbandoned(func(kind string) bool { return !siblings[kind] }); err != nil {
 		return nil, err
 	}
 	written, err := g.write(ctx, out)
