@@ -30,6 +30,8 @@ const (
 type Options struct {
 	// DataDir is where generated tables go. If it is empty they go to a temporary folder, which Close removes.
 	DataDir string
+	// Inputs are what the caller reads, besides the scenario's own tables. Generated tables replace none of them.
+	Inputs []string
 	// Only, if set, replaces the scenario's list of strategies. The naive one is always there.
 	Only        []string
 	MaxJoinRows int64
@@ -166,7 +168,8 @@ func (p *Prepared) open(ctx context.Context, opts Options) (err error) {
 			}
 			dir = p.temp
 		}
-		if _, err := synth.Write(ctx, spec, dir, synth.Options{Workers: opts.Workers}); err != nil {
+		writing := synth.Options{Workers: opts.Workers, Inputs: slices.Concat(opts.Inputs, p.Paths())}
+		if _, err := synth.Write(ctx, spec, dir, writing); err != nil {
 			return err
 		}
 	}

@@ -199,6 +199,16 @@ func (s *Scenario) YAML() (string, error) {
 	return yamlfile.Marshal(resolved)
 }
 
+// Paths lists the tables that are read where they are.
+func (s *Scenario) Paths() (paths []string) {
+	for _, name := range slices.Sorted(maps.Keys(s.Tables)) {
+		if path := s.Tables[name].Path; path != "" {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
 // Spec is the tables that have to be generated. It has none if all have paths.
 func (s *Scenario) Spec() *synth.Spec {
 	spec := &synth.Spec{Seed: s.Seed, Tables: map[string]*synth.Table{}}

@@ -24,8 +24,10 @@ type Options struct {
 	Flat bool
 	// Shard, from 1 to Shards, writes only that part of the files.
 	Shard, Shards int
-	Workers       int
-	Progress      func(done, total int64) // in rows; called from any goroutine
+	// Inputs are files, folders and globs that the caller reads. Write refuses to replace them or add to them.
+	Inputs   []string
+	Workers  int
+	Progress func(done, total int64) // in rows; called from any goroutine
 }
 
 // Written describes one table's new files.
@@ -57,7 +59,7 @@ func Write(ctx context.Context, spec *Spec, dir string, opts Options) (_ []Writt
 	for shard := 1; shard <= opts.Shards; shard++ {
 		siblings[kind(shard)] = true
 	}
-	out, err := outdir.Open(dir, kind(opts.Shard))
+	out, err := outdir.Open(dir, kind(opts.Shard), outdir.FindInputs(opts.Inputs...))
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,7 @@ func calibrate(f *flags) (err error) {
 		return err
 	}
 	dir, name := filepath.Split(cmp.Or(f.String("out"), "cluster.yaml"))
-	out, err := openOut(cmp.Or(dir, "."), "cluster", name)
+	out, err := openOut(cmp.Or(dir, "."), "cluster", nil, name)
 	if err != nil {
 		return err
 	}

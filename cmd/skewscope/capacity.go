@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/skewscope/skewscope/internal/outdir"
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/reports"
 	"github.com/skewscope/skewscope/runner"
@@ -81,7 +82,8 @@ func (f *flags) results() (*runner.Results, error) {
 
 // writeBeside puts a page and its plots in --out, or else in the results' folder.
 func (f *flags) writeBeside(page string, files reports.Files) (err error) {
-	out, err := openOut(cmp.Or(f.String("out"), filepath.Dir(f.Args().First())), page, page)
+	dir := cmp.Or(f.String("out"), filepath.Dir(f.Args().First()))
+	out, err := openOut(dir, page, outdir.FindInputs(f.inputs()...), page)
 	if err != nil {
 		return err
 	}

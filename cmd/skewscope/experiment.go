@@ -6,7 +6,6 @@ import (
 	"io"
 	"maps"
 	"math"
-	"path"
 	"runtime"
 	"slices"
 
@@ -21,8 +20,6 @@ import (
 	"github.com/skewscope/skewscope/scenarios"
 	"github.com/skewscope/skewscope/synth"
 )
-
-const defaultOut = "skewscope-out"
 
 func measureFlags() []cli.Flag {
 	return []cli.Flag{
@@ -54,13 +51,12 @@ type experiment struct {
 	out     *outdir.Dir
 	results *runner.Results
 
-	defaultOut string
 	calibrated *capacity.Cluster
 }
 
 func (f *flags) experiment() *experiment {
 	x := &experiment{
-		flags: f, results: runner.NewResults(), defaultOut: defaultOut,
+		flags: f, results: runner.NewResults(),
 		prepare: scenarios.Options{MaxJoinRows: f.count("max-join-rows", 1, math.MaxInt64), Workers: f.workers(), Memory: f.memory()},
 		measure: runner.Options{
 			Repeat: int(f.count("repeat", 1, runner.MaxRepeat)), Warmup: runner.DefaultWarmup, Slots: int(f.count("slots", 1, runner.MaxSlots)),
@@ -97,31 +93,31 @@ func (f *flags) override(all []*scenarios.Scenario, set, strategies []string) {
 
 // A trial is one scenario to run.
 type trial struct {
-	name    string
-	prepare func(scenarios.Options) (*scenarios.Prepared, error)
-	point   *runner.Point
-	stored  *runner.Scenario // what it replays
+	name       string
+	tables     []string // the paths that it reads
+	strategies []string // all that it might run
+	prepare    func(scenarios.Options) (*scenarios.Prepared, error)
+	point      *runner.Point
+	stored     *runner.Scenario // what it replays
 }
 
 func (x *experiment) trial(s *scenarios.Scenario, point *runner.Point) trial {
-	return trial{name: s.Name, point: point, prepare: func(opts scenarios.Options) (*scenarios.Prepared, error) {
+	prepare := func(opts scenarios.Options) (*scenarios.Prepared, error) {
 		if opts.Only != nil {
 			opts.Only = append(slices.DeleteFunc(slices.Clone(opts.Only), func(name string) bool { return !slices.Contains(s.Offers(), name) }), scenarios.Naive)
 		}
 		return s.Prepare(x.ctx(), opts)
-	}}
+	}
+	return trial{name: s.Name, tables: s.Paths(), strategies: s.Offers(), prepare: prepare, point: point}
 }
-
-func (x *experiment) outPath() string { return cmp.Or(x.String("out"), x.defaultOut) }
 
 // run saves each scenario as it finishes, and draws the report last, so that drawing never disturbs a timing.
 func (x *experiment) run(all []trial, extra reports.Files) (err error) {
-	names := append(slices.Collect(maps.Keys(extra)), "results.json", "report.html")
 	if x.calibrated, err = x.calibration(); err != nil {
 		return err
 	}
 	x.results.Memory, x.results.MaxJoinRows = x.prepare.Memory, x.prepare.MaxJoinRows
-	if x.out, err = openOut(x.outPath(), "results", names...); err != nil {
+	if err := x.open(all, extra); err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(err, x.out.Close()) }()
@@ -130,8 +126,10 @@ func (x *experiment) run(all []trial, extra reports.Files) (err error) {
 		if result, err = x.scenario(s); err != nil {
 			break
 		}
-		x.show(s, result, len(all) == 1)
-		if err := x.save(result, extra); err != nil {
+		added := x.annotate(s, result)
+		err := x.save(result, extra) // first, since a pager can hold up printing for good
+		x.show(result, added, len(all) == 1)
+		if err != nil {
 			return err
 		}
 	}
@@ -156,10 +154,10 @@ func (x *experiment) scenario(t trial) (*runner.Scenario, error) {
 	update, finish := progress(t.name)
 	defer finish()
 	prepare, measure := x.prepare, x.measure
-	prepare.DataDir, prepare.Cluster, measure.Progress = x.out.Locate(path.Join("data", t.name)), x.cluster(), update
+	prepare.DataDir, prepare.Cluster, measure.Progress = x.out.Locate(dataName(t.name)), x.cluster(), update
 	if x.Bool("save-answers") {
 		measure.SaveAnswer = func(strategy, file string) (io.WriteCloser, error) {
-			return x.out.Create(path.Join("answers", t.name, strategy, file))
+			return x.out.Create(answerName(t.name, strategy, file))
 		}
 	}
 	if t.stored != nil {
@@ -174,22 +172,27 @@ func (x *experiment) scenario(t trial) (*runner.Scenario, error) {
 	return result, cmp.Or(err, prepared.Close())
 }
 
-// show adds to a result what the command knows of it, and prints it.
-func (x *experiment) show(t trial, result *runner.Scenario, alone bool) {
+// annotate adds to a result what the command knows of it, and returns the sentences that the verdict gains.
+func (x *experiment) annotate(t trial, result *runner.Scenario) []string {
 	known := len(result.Verdict)
-	if result.Sweep = t.point; t.stored != nil {
+	result.Sweep = t.point
+	if t.stored != nil {
 		result.Verdict = append(result.Verdict, compare.Replay(t.stored, result)...)
 	}
 	if x.calibrated != nil && result.LoadsMissing == "" {
 		x.calibrated.Annotate(result, x.measure.Slots)
 	}
-	switch {
+	return result.Verdict[known:]
+}
+
+func (x *experiment) show(result *runner.Scenario, added []string, alone bool) {
+	switch point := result.Sweep; {
 	case alone:
 		x.print(reports.Table(result) + "\n" + reports.Verdict(result) + "\n")
-	case t.point == nil:
-		x.print(reports.Table(result) + reports.Paragraphs(result.Verdict[known:]) + "\n")
+	case point == nil:
+		x.print(reports.Table(result) + reports.Paragraphs(added) + "\n")
 	default:
-		x.print(reports.Paragraphs(append([]string{fmt.Sprintf("%s at %s: %s", t.point.Of, t.point, result.Recommended)}, result.Verdict[known:]...)))
+		x.print(reports.Paragraphs(append([]string{fmt.Sprintf("%s at %s: %s", point.Of, point, result.Recommended)}, added...)))
 	}
 }
 
@@ -208,7 +211,7 @@ func (x *experiment) save(result *runner.Scenario, extra reports.Files) (err err
 	maps.Copy(files, extra)
 	for _, s := range result.Strategies {
 		for dialect, script := range s.SQL {
-			files[path.Join("sql", result.Name, fmt.Sprintf("%s.%s.sql", s.Name, dialect))] = []byte(script)
+			files[scriptName(result.Name, s.Name, dialect)] = []byte(script)
 		}
 	}
 	if files["results.json"], err = toJSON(x.results); err != nil {

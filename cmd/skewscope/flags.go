@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -86,6 +85,7 @@ type flags struct {
 	*cli.Context
 	mistake error
 	spark   *spark.Engine
+	stdout  error // the first write that failed
 }
 
 func action(run func(*flags) error) cli.ActionFunc {
@@ -95,7 +95,7 @@ func action(run func(*flags) error) cli.ActionFunc {
 		if f.spark != nil {
 			err = cmp.Or(err, f.spark.Close())
 		}
-		return err
+		return cmp.Or(err, f.stdoutFailure())
 	}
 }
 
@@ -196,27 +196,4 @@ func (f *flags) table() string {
 		f.fail("%s takes one TABLE, and got %d; put a glob in quotes", f.Command.Name, f.NArg())
 	}
 	return f.Args().First()
-}
-
-// print writes text for people, unless stdout is for JSON.
-func (f *flags) print(s string) {
-	if !f.Bool("json") {
-		fmt.Fprint(f.App.Writer, s)
-	}
-}
-
-func toJSON[T any](value T) ([]byte, error) {
-	data, err := json.MarshalIndent(value, "", " ")
-	return append(data, '\n'), err
-}
-
-func printJSON[T any](f *flags, value T) error {
-	if !f.Bool("json") {
-		return nil
-	}
-	data, err := toJSON(value)
-	if err == nil {
-		_, err = f.App.Writer.Write(data)
-	}
-	return err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/skewscope/skewscope/internal/mem"
+	"github.com/skewscope/skewscope/internal/outdir"
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/runner"
 )
@@ -35,6 +36,7 @@ func main() { os.Exit(exitCode()) }
 func exitCode() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	signal.Ignore(syscall.SIGPIPE) // A reader that leaves, as head does, must not end the work.
 	app := newApp()
 	err := app.RunContext(ctx, flagsFirst(app, os.Args))
 	switch {
@@ -48,6 +50,9 @@ func exitCode() int {
 	fmt.Fprintln(os.Stderr, "skewscope:", text.Safe(token.ReplaceAllString(err.Error(), "$1***")))
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.code
+	}
+	if errors.Is(err, outdir.ErrReplacesInput) || errors.Is(err, outdir.ErrInsideTable) {
+		return 2
 	}
 	return 1
 }

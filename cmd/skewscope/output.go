@@ -7,9 +7,14 @@ import (
 	"github.com/skewscope/skewscope/reports"
 )
 
+// inputs lists the files and tables that the command line names.
+func (f *flags) inputs() []string {
+	return append(f.Args().Slice(), f.String("join"), f.String("like"), f.String("cluster"))
+}
+
 // openOut checks the main files' names at once, so that a long run does not end in a refusal.
-func openOut(path, kind string, names ...string) (*outdir.Dir, error) {
-	out, err := outdir.Open(path, kind)
+func openOut(path, kind string, inputs outdir.Inputs, names ...string) (*outdir.Dir, error) {
+	out, err := outdir.Open(path, kind, inputs)
 	if err != nil {
 		return nil, err
 	}

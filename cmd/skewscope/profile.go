@@ -9,6 +9,7 @@ import (
 	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/internal/outdir"
 	"github.com/skewscope/skewscope/internal/source"
+	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/profile"
 	"github.com/skewscope/skewscope/reports"
 	"github.com/skewscope/skewscope/scenarios"
@@ -57,7 +58,8 @@ func runProfile(f *flags) (err error) {
 	opts.Cluster = f.cluster()
 	var out *outdir.Dir
 	if f.IsSet("out") {
-		if out, err = openOut(f.String("out"), "profile", "profile.json", "profile.html"); err != nil {
+		inputs := outdir.FindInputs(f.inputs()...)
+		if out, err = openOut(f.String("out"), "profile", inputs, "profile.json", "profile.html"); err != nil {
 			return err
 		}
 		defer func() { err = cmp.Or(err, out.Close()) }()
@@ -83,7 +85,7 @@ func runProfile(f *flags) (err error) {
 		if err != nil {
 			return err
 		}
-		f.print("Report: " + out.Locate("profile.html") + "\n")
+		f.print("Report: " + text.Safe(out.Locate("profile.html")) + "\n")
 	}
 	if err := printJSON(f, p); err != nil || failOn == "" {
 		return err

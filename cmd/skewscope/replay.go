@@ -3,8 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/skewscope/skewscope/runner"
@@ -19,14 +17,6 @@ func (x *experiment) replay(path string) (trials []trial, onSpark bool, err erro
 	stored, err := runner.Read(path)
 	if err := cmp.Or(x.mistake, err); err != nil {
 		return nil, false, err
-	}
-	// The stored results are what a later comparison needs, so they must not be replaced.
-	source, _ := os.Stat(path)
-	if destination, err := os.Stat(filepath.Join(x.outPath(), "results.json")); err == nil && os.SameFile(source, destination) {
-		if x.IsSet("out") {
-			return nil, false, usageError(fmt.Errorf("the replay would replace %s; choose a different --out", path))
-		}
-		x.defaultOut += "-replay"
 	}
 	x.prepare.Memory, x.prepare.MaxJoinRows = cmp.Or(x.prepare.Memory, stored.Memory), cmp.Or(x.prepare.MaxJoinRows, stored.MaxJoinRows)
 	for _, was := range stored.Scenarios {

@@ -67,7 +67,7 @@ func (f *flags) simpleSpec() *synth.Spec {
 }
 
 func (f *flags) synthOptions() synth.Options {
-	opts := synth.Options{Flat: !f.Args().Present(), Workers: f.workers()}
+	opts := synth.Options{Flat: !f.Args().Present(), Inputs: f.inputs(), Workers: f.workers()}
 	if f.IsSet("shard") {
 		shard, shards, _ := strings.Cut(f.String("shard"), "/")
 		opts.Shard, _ = strconv.Atoi(shard) // Anything else is 0, which is refused next.

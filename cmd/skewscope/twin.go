@@ -1,6 +1,7 @@
 package main
 
 import (
+	"github.com/skewscope/skewscope/internal/outdir"
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/profile"
 	"github.com/skewscope/skewscope/reports"
@@ -34,6 +35,10 @@ func (f *flags) original() (p *profile.Profile, key []string, err error) {
 
 func twin(f *flags, opts synth.Options, scale float64) error {
 	rows := f.count("rows", 0, synth.MaxRows)
+	// Profiling can take long, so a folder that cannot be used is refused first.
+	if err := outdir.FindInputs(opts.Inputs...).Check(f.String("out")); err != nil {
+		return err
+	}
 	p, key, err := f.original()
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -34,8 +35,11 @@ func verify(f *flags) error {
 	} else if f.IsSet("tolerance") {
 		f.spark.Tolerance = tolerance
 	}
-	err := x.run([]trial{{name: "verify", prepare: func(scenarios.Options) (*scenarios.Prepared, error) { return rewrite.Prepare(f.ctx(), f.spark) }}}, nil)
-	if err != nil {
+	both := trial{
+		name: "verify", tables: slices.Collect(maps.Values(rewrite.Tables)), strategies: []string{"before", "after"},
+		prepare: func(scenarios.Options) (*scenarios.Prepared, error) { return rewrite.Prepare(f.ctx(), f.spark) },
+	}
+	if err := x.run([]trial{both}, nil); err != nil {
 		return err
 	}
 	return x.checkAnswers()

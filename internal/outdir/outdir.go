@@ -1,7 +1,7 @@
 // Package outdir writes output folders safely.
 //
 // Files are staged in a hidden folder and renamed into place. A manifest records each one's hash, and a file is
-// replaced or removed only while it still has the hash that skewscope gave it.
+// replaced or removed only while it still has the hash that skewscope gave it, and never if the command reads it.
 package outdir
 
 import (
@@ -28,6 +28,7 @@ type Dir struct {
 	Path string
 
 	kind    string
+	inputs  Inputs
 	staging string
 	lock    *flock.Flock
 	created bool
@@ -41,10 +42,13 @@ type Dir struct {
 }
 
 // Open prepares the folder, making it if need be. Output of the same kind that is already there will be replaced.
-func Open(path, kind string) (*Dir, error) {
+func Open(path, kind string, inputs Inputs) (*Dir, error) {
+	if err := inputs.Check(path); err != nil {
+		return nil, err
+	}
 	_, missing := os.Stat(path)
 	d := &Dir{
-		Path: path, kind: kind, staging: filepath.Join(path, prefix+kind+".tmp"), created: missing != nil,
+		Path: path, kind: kind, inputs: inputs, staging: filepath.Join(path, prefix+kind+".tmp"), created: missing != nil,
 		staged: manifest{}, written: manifest{}, temps: map[string]string{},
 	}
 	if err := os.MkdirAll(d.staging, 0o777); err != nil {
@@ -89,9 +93,12 @@ func (d *Dir) ClearAbandoned(chosen func(kind string) bool) error {
 // Locate is the path of a file in the folder. Names use forward slashes.
 func (d *Dir) Locate(name string) string { return filepath.Join(d.Path, filepath.FromSlash(name)) }
 
-// Check refuses names that are taken by files that skewscope did not write.
+// Check refuses names that belong to an input, or are taken by files that skewscope did not write.
 func (d *Dir) Check(names ...string) error {
 	for _, name := range names {
+		if err := d.inputs.Check(d.Locate(name)); err != nil {
+			return err
+		}
 		if ours, err := d.replaceable(name); err != nil {
 			return err
 		} else if !ours {
@@ -173,6 +180,9 @@ func (d *Dir) Create(name string) (*File, error) {
 	if !filepath.IsLocal(name) {
 		return nil, fmt.Errorf("%q is not a usable file name", name)
 	}
+	if err := d.inputs.Check(d.Locate(name)); err != nil {
+		return nil, err
+	}
 	d.mu.Lock()
 	d.serial++
 	temp := filepath.Join(d.staging, strconv.Itoa(d.serial))
@@ -241,13 +251,14 @@ func (d *Dir) Commit() error {
 }
 
 // Prune removes the files, left by earlier output, that stale picks and that this output has not written again.
+// Those that the command reads stay.
 func (d *Dir) Prune(stale func(kind, name string) bool) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for kind, m := range d.earlier {
 		before := len(m)
 		for name := range m {
-			if d.written[name] == nil && !stale(kind, name) {
+			if d.written[name] == nil && (!stale(kind, name) || d.inputs.Check(d.Locate(name)) != nil) {
 				continue
 			}
 			if err := d.discard(name); err != nil {

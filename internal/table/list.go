@@ -58,7 +58,7 @@ func (l *lister) glob(pattern string) error {
 		return fmt.Errorf("%s: %w", pattern, err)
 	}
 	for _, match := range matches {
-		if !slices.ContainsFunc(l.segments(match), hidden) {
+		if !slices.ContainsFunc(l.segments(match), Hidden) {
 			if err := l.visit(match, nil); err != nil {
 				return err
 			}
@@ -76,7 +76,8 @@ func (l *lister) segments(path string) []string {
 	return strings.Split(rel, string(filepath.Separator))
 }
 
-func hidden(name string) bool {
+// Hidden reports whether readers pass over a file or folder of this name.
+func Hidden(name string) bool {
 	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") && !strings.Contains(name, "=") ||
 		strings.HasSuffix(name, "._COPYING_")
 }
@@ -102,7 +103,7 @@ func (l *lister) visit(path string, parents []fs.FileInfo) error {
 		return err
 	}
 	for _, entry := range entries {
-		if !hidden(entry.Name()) {
+		if !Hidden(entry.Name()) {
 			if err := l.visit(filepath.Join(path, entry.Name()), append(parents, info)); err != nil {
 				return err
 			}
