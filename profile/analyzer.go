@@ -17,6 +17,16 @@ import (
 // heaviestKeys is how many keys are kept for findings and strategies, whatever Top is.
 const heaviestKeys = 256
 
+// heaviest ranks a key's values. It keeps them all while chance alone could crowd a reducer with them, so that a
+// collision's keys can be named.
+func (a *Analyzer) heaviest(top int) ranking {
+	const keysToAReducer, most = 12, 50_000
+	if top < heaviestKeys { // Only a column's top values are wanted.
+		return ranking{size: top}
+	}
+	return ranking{size: top, few: min(keysToAReducer*a.Reducers, most)}
+}
+
 // An Analyzer counts the keys of tables that are already open. Most programs want Table instead.
 type Analyzer struct {
 	Target   target.Target

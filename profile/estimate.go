@@ -49,6 +49,7 @@ func (p *Profile) estimate(sample *source.Sample, sides [2]*source.Source) {
 		for i := range k.Curve {
 			k.Curve[i].Count = own.of(k.Curve[i].Count)
 		}
+		k.known = own.counts(k.known)
 		rows.all(k.ReducerRows)
 		rows.all(k.ReducerBytes)
 		k.Worst.Rows, k.Worst.Keys, k.NullPile.Count = rows.of(k.Worst.Rows), own.counts(k.Worst.Keys), own.of(k.NullPile.Count)

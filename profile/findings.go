@@ -9,23 +9,24 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/skewscope/skewscope/internal/source"
-	"github.com/skewscope/skewscope/internal/table"
 	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/internal/text"
 )
 
 // The kinds of finding.
 const (
-	HotKey        = "hot-key"
-	NullKey       = "null-key"
-	SentinelKey   = "sentinel-key"
-	FewKeys       = "few-keys"
-	HashCollision = "hash-collision"
-	DuplicateKey  = "duplicate-key"
-	JoinExplosion = "join-explosion"
-	TypeMismatch  = "type-mismatch"
-	SchemaDrift   = "schema-drift"
-	FileSkew      = "file-skew"
+	HotKey           = "hot-key"
+	NullKey          = "null-key"
+	SentinelKey      = "sentinel-key"
+	FewKeys          = "few-keys"
+	HashCollision    = "hash-collision"
+	DuplicateKey     = "duplicate-key"
+	JoinExplosion    = "join-explosion"
+	TypeMismatch     = "type-mismatch"
+	SchemaDrift      = "schema-drift"
+	FileSkew         = "file-skew"
+	UnreadableColumn = "unreadable-column"
+	Collation        = "collation"
 )
 
 // A Finding is something about the table that can slow a job down or change its answer.
@@ -109,37 +110,16 @@ func (f *finder) find(right *source.Source) {
 	}
 	if f.Join != nil {
 		f.findInJoin(right)
-		f.findDrift(right, f.Join.Right.Key.Columns)
+		f.findInSchema(right, f.Join.Right.Key.Columns)
 	}
 	var names []string
 	for _, c := range f.Columns {
 		names = append(names, c.Name)
 	}
-	f.findDrift(f.src, names)
+	f.findInSchema(f.src, names)
 	f.findUneven("file", &f.FileSizes)
 	f.findUneven("partition", f.PartitionSizes)
 	slices.SortStableFunc(f.Findings, func(a, b Finding) int { return cmp.Compare(b.Severity.rank(), a.Severity.rank()) })
-}
-
-func (f *finder) findDrift(src *source.Source, names []string) {
-	for _, c := range src.Columns {
-		if len(c.Forms) < 2 || !slices.Contains(names, c.Name) {
-			continue
-		}
-		var forms, files []string
-		for _, form := range c.Forms {
-			forms = append(forms, fmt.Sprintf("%s in %s (such as %s)", form.Type, text.Plural(form.Files, "file"), form.Example))
-			files = append(files, form.Example)
-		}
-		severity, effect := Info, "Rows from files without it are NULL."
-		typed := slices.DeleteFunc(slices.Clone(c.Forms), func(form table.Form) bool { return form.Type == "missing" || form.Type == "void" })
-		if len(typed) > 1 {
-			severity = Warning
-			effect = fmt.Sprintf("It is counted here as %s; %s may refuse to read these files together.", c.Type, f.Target.Engine())
-		}
-		f.add(SchemaDrift, severity, f.command("profile", files[len(files)-1]), Evidence{Columns: []string{c.Name}, Examples: files},
-			fmt.Sprintf("Column %s is %s.", c.Name, text.List(forms)), effect)
-	}
 }
 
 func (f *finder) findUneven(what string, sizes *Sizes) {

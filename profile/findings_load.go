@@ -109,13 +109,14 @@ func (f *finder) findUnevenSpread(s shuffled, name string) {
 	worst := argMax(rest)
 	crowd := Count{Count: rest[worst], Reducer: worst}
 	factor, meanKeys := float64(crowd.Count)/s.Fair(), float64(distinct)/reducers
-	evidence := Evidence{Columns: s.columns, Rows: crowd.Count, Factor: factor}
+	evidence := Evidence{Columns: s.columns, Rows: crowd.Count, Factor: factor, Keys: s.keysOn(worst)}
 	used := fmt.Sprintf("%s of %s", text.Comma(busy), text.Plural(len(s.ReducerRows), "reducer"))
 	if distinct > 0 && meanKeys <= 1 && s.Worst.Rows >= noticeable && s.Worst.Imbalance >= 2 {
-		f.add(FewKeys, Warning, s.next, Evidence{Columns: s.columns, Rows: s.Worst.Rows, Factor: s.Worst.Imbalance},
+		evidence := Evidence{Columns: s.columns, Rows: s.Worst.Rows, Factor: s.Worst.Imbalance, Keys: s.keysOn(s.Worst.Reducer)}
+		f.add(FewKeys, Warning, s.next, evidence,
 			fmt.Sprintf("%s has only %s, which fill %s; the worst gets %s the mean.", name,
 				text.Plural(distinct, "distinct value"), used, text.Times(s.Worst.Imbalance)),
-			"More reducers cannot split a key: add a column to the key, or aggregate in two stages.")
+			s.colliding(s.Worst.Reducer), "More reducers cannot split a key: add a column to the key, or aggregate in two stages.")
 	}
 	patterned := float64(s.reducerKeys[worst]) > meanKeys+6*math.Sqrt(meanKeys)+2
 	crowded := factor >= 3 && (meanKeys > 1 || 4*busy < 3*distinct) && s.reducerKeys[worst] > 1
@@ -127,8 +128,35 @@ func (f *finder) findUnevenSpread(s shuffled, name string) {
 		f.add(HashCollision, s.severity(crowd),
 			f.command("profile", f.Table, append(f.subject(s.columns), "--reducers", fmt.Sprint(primeAbove(len(s.ReducerRows))))...), evidence,
 			fmt.Sprintf("Keys of %s collide under the %s hash: %s fill %s, and %s land on reducer %d, which gets %s an even share.",
-				name, f.Target, text.Plural(distinct, "key"), used, text.Comma(s.reducerKeys[worst]), worst, text.Times(factor)), cause)
+				name, f.Target, text.Plural(distinct, "key"), used, text.Comma(s.reducerKeys[worst]), worst, text.Times(factor)),
+			s.colliding(worst), cause)
 	}
+}
+
+// keysOn lists a reducer's heaviest keys, as far as they are known.
+func (s shuffled) keysOn(reducer int) (keys []Count) {
+	for _, c := range s.known {
+		if c.Reducer == reducer && len(keys) < 2*namedKeys {
+			keys = append(keys, c)
+		}
+	}
+	return keys
+}
+
+// colliding names the keys that share a reducer, if several do.
+func (s shuffled) colliding(reducer int) string {
+	var labels []string
+	for _, c := range s.keysOn(reducer) {
+		labels = append(labels, text.Short(c.Label, 40))
+	}
+	all := s.reducerKeys[reducer]
+	if all < 2 || labels == nil {
+		return ""
+	}
+	if unnamed := all - int64(len(labels)); unnamed > 0 {
+		labels = append(labels, text.Comma(unnamed)+" more")
+	}
+	return fmt.Sprintf("Reducer %d gets the keys %s.", reducer, text.List(labels))
 }
 
 func primeAbove(n int) int {

@@ -27,6 +27,10 @@ func Pairs(t target.Target, sides [2]*source.Source, on [][2]string) ([]Pair, er
 		if p.Common, err = t.CommonType(left.Type, right.Type); err != nil {
 			return nil, fmt.Errorf("cannot join %q to %q: %w", left.Name, right.Name, err)
 		}
+		if left.Type.Text() && right.Type.Text() && left.Type.Collation != right.Type.Collation {
+			return nil, fmt.Errorf("cannot join %q to %q: Spark refuses to compare %s with %s; declare both alike with --type and --join-type",
+				left.Name, right.Name, left.Type, right.Type)
+		}
 		if err := t.CheckKey([]batch.Field{{Name: left.Name, Type: p.Common}}); err != nil {
 			return nil, err
 		}

@@ -73,22 +73,24 @@ func (p *placer) count(key batch.Tuple, rows int64) Count {
 	return Count{Value: key.String(), Label: key.Label(), Count: rows, Reducer: p.Of(key), Key: key}
 }
 
-// load names, from the heaviest keys, those on the worst reducer.
-func (p *placer) load(heaviest []Count) Load {
-	const named = 5
+// namedKeys is the most keys that are listed for one reducer.
+const namedKeys = 5
+
+// load names, from the known keys, those on the worst reducer.
+func (p *placer) load(known []Count) Load {
 	pile, worst := argMax(p.nulls), argMax(p.rows)
 	l := Load{
-		ReducerRows: p.rows, reducerKeys: p.keys,
+		ReducerRows: p.rows, reducerKeys: p.keys, known: known,
 		NullPile: Count{Value: "NULL", Label: "NULL", Count: p.nulls[pile], Reducer: pile},
 		Worst:    Worst{worst, p.rows[worst], text.Ratio(p.rows[worst], sum(p.rows)) * float64(len(p.rows)), []Count{}},
 	}
-	for _, c := range append([]Count{{Value: "NULL", Label: "NULL", Count: p.nulls[worst], Reducer: worst}}, heaviest...) {
+	for _, c := range append([]Count{{Value: "NULL", Label: "NULL", Count: p.nulls[worst], Reducer: worst}}, known...) {
 		if c.Reducer == worst && c.Count > 0 {
 			l.Worst.Keys = append(l.Worst.Keys, c)
 		}
 	}
 	slices.SortStableFunc(l.Worst.Keys, func(a, b Count) int { return cmp.Compare(b.Count, a.Count) })
-	l.Worst.Keys = l.Worst.Keys[:min(len(l.Worst.Keys), named)]
+	l.Worst.Keys = l.Worst.Keys[:min(len(l.Worst.Keys), namedKeys)]
 	return l
 }
 

@@ -70,7 +70,7 @@ func (a *Analyzer) matcher(j *job, how target.How, fields [2][]batch.Field, comm
 		w := &matchWorker{
 			matcher: m, mem: arena, hasher: keys.NewHasher(arena), placer: a.placer(arena), table: keys.NewTable(common, arena),
 			cast: batch.New(common, arena), split: newNullSplit(common, arena), output: make([]int64, a.Reducers),
-			bins: bins{}, heaviest: ranking{size: heaviestKeys}, worst: ranking{size: max(a.Top, 1)},
+			bins: bins{}, heaviest: a.heaviest(heaviestKeys), worst: ranking{size: max(a.Top, 1)},
 		}
 		for side, store := range m.stores {
 			w.sides[side] = matchSide{

@@ -42,6 +42,7 @@ func (m *matcher) result() *Join {
 		}
 	}
 	join.Load = w.placer.load(join.InputCounts())
+	join.Heaviest = join.Heaviest[:min(len(join.Heaviest), heaviestKeys)]
 	for _, side := range target.Sides {
 		s := &w.sides[side]
 		for _, entry := range s.failed.best() {

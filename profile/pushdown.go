@@ -49,13 +49,13 @@ func (a *Analyzer) pushDown(ctx context.Context, src *source.Source, fields []ba
 		figures += fmt.Sprintf(", sum(if(length(c0) = 0, n, 0)) AS empty, sum(if(%[1]s, n, 0)) AS numeric, sum(n * octet_length(c0)) AS bytes, "+
 			`sum(if(%[2]s <> string(c0) OR %[1]s AND %[2]s RLIKE '^[-+]?0\\d', n, 0)) AS padded`, numeric, trimmed)
 	}
+	s := a.summary(fields, top, nil)
 	rows, err := source.Select[keyRow](ctx, parts(
 		fmt.Sprintf("counts AS (SELECT %[1]s, count(*) AS n, %s AS missing FROM t0 GROUP BY %[1]s)", key, each("c# IS NULL", " OR ", len(fields))),
 		[3]string{"reducer", figures, "counts GROUP BY missing, reducer"},
 		[3]string{"size", "missing, n, count(*) AS keys", "counts GROUP BY missing, n"},
-		[3]string{"top", "missing, n, " + source.Encode("c#", types) + " AS key", fmt.Sprintf("counts ORDER BY missing, n DESC, %s LIMIT %d", key, top)},
+		[3]string{"top", "missing, n, " + source.Encode("c#", types) + " AS key", fmt.Sprintf("counts ORDER BY missing, n DESC, %s LIMIT %d", key, s.top.fetched())},
 	), source.Input{Source: src, Fields: fields})
-	s := a.summary(fields, top, nil)
 	for _, row := range rows {
 		if err := s.addRow(row, types); err != nil {
 			return nil, err

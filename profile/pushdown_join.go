@@ -32,7 +32,7 @@ func (m *matcher) pushDown(ctx context.Context, inputs [2]source.Input, common [
 	all := [][3]string{
 		{"reducer", "missing, " + reducer + ", sum(l) AS l, sum(r) AS r, count(*) AS keys, sum(output) AS output", "keyed GROUP BY missing, reducer"},
 		{"size", "missing, l, r, count(*) AS keys, sum(if(sources0 > 1, sources0, 0)) AS mergedL, sum(if(sources1 > 1, sources1, 0)) AS mergedR", "keyed GROUP BY missing, l, r"},
-		{"heaviest", "missing, l, r, " + encoded, "keyed" + first("l + r + output", heaviestKeys)},
+		{"heaviest", "missing, l, r, " + encoded, "keyed" + first("l + r + output", m.workers[0].heaviest.fetched())},
 		{"worst", "missing, l, r, " + encoded, "keyed" + first("output", max(m.top, 1))},
 	}
 	var with []string

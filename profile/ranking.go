@@ -9,8 +9,10 @@ import (
 
 // A ranking keeps the heaviest keys. Ties go to the smaller key, so that the result does not depend on the workers.
 type ranking struct {
-	size    int
-	entries []ranked
+	size       int
+	few        int // as long as there are no more keys than this, all are kept
+	overflowed bool
+	entries    []ranked
 
 	// An entry must beat this one to get in.
 	floor    int64
@@ -42,7 +44,7 @@ func (r *ranking) beatsFloor(keys *batch.Batch, i int) bool {
 }
 
 func (r *ranking) add(entry ranked) {
-	if r.entries = append(r.entries, entry); len(r.entries) < 2*r.size {
+	if r.entries = append(r.entries, entry); len(r.entries) < 2*r.size || r.whole() {
 		return
 	}
 	last := r.best()[r.size-1]
@@ -52,9 +54,17 @@ func (r *ranking) add(entry ranked) {
 	}
 }
 
-func (r *ranking) merge(other *ranking) { r.entries = append(r.entries, other.entries...) }
+func (r *ranking) merge(other *ranking) {
+	r.entries = append(r.entries, other.entries...)
+	r.overflowed = r.overflowed || other.overflowed
+}
 
-// best returns the entries, heaviest first.
+// fetched is how many keys a cluster must send to fill the ranking, and to show whether those are all.
+func (r *ranking) fetched() int { return max(r.size, r.few+1) }
+
+func (r *ranking) whole() bool { return !r.overflowed && len(r.entries) <= r.few }
+
+// best returns the entries, heaviest first: all of them if they are few, and otherwise size of them.
 func (r *ranking) best() []ranked {
 	slices.SortFunc(r.entries, func(a, b ranked) int {
 		if a.weight != b.weight {
@@ -62,6 +72,8 @@ func (r *ranking) best() []ranked {
 		}
 		return a.key.Compare(b.key)
 	})
-	r.entries = r.entries[:min(len(r.entries), r.size)]
+	if !r.whole() {
+		r.entries, r.overflowed = r.entries[:min(len(r.entries), r.size)], true
+	}
 	return r.entries
 }

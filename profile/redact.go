@@ -62,6 +62,7 @@ func fullestFirst(lists ...[]int64) {
 
 func (l *Load) redact() {
 	fullestFirst(l.ReducerRows)
+	l.known = nil
 	l.Worst.Reducer, l.Worst.Keys, l.NullPile.Reducer = 0, []Count{}, 0
 }
 

@@ -37,15 +37,26 @@ type Sample struct {
 
 // Layout is what the footers say of the files that a filter leaves.
 type Layout struct {
-	Schema           []Field `json:"schema"`
-	Bytes            int64   `json:"bytes"`
-	Files            int     `json:"files"`
-	RowGroups        int     `json:"row_groups"` // 0 from a cluster, which does not tell
-	SkippedFiles     int     `json:"skipped_files"`
-	SkippedRowGroups int     `json:"skipped_row_groups"`
-	FileSizes        Sizes   `json:"file_sizes"`
-	PartitionSizes   *Sizes  `json:"partition_sizes,omitempty"`
+	Schema           []Field      `json:"schema"`
+	Bytes            int64        `json:"bytes"`
+	Files            int          `json:"files"`
+	RowGroups        int          `json:"row_groups"`    // 0 from a cluster, which does not tell
+	SkippedFiles     int          `json:"skipped_files"` // those in Ignored, and those in partitions that the filter rules out
+	Ignored          IgnoredFiles `json:"ignored_files"`
+	SkippedRowGroups int          `json:"skipped_row_groups"`
+	FileSizes        Sizes        `json:"file_sizes"`
+	PartitionSizes   *Sizes       `json:"partition_sizes,omitempty"`
 }
+
+// IgnoredFiles lie under the table's path and are no part of the table. A cluster does not tell of them.
+type IgnoredFiles struct {
+	Hidden      int `json:"hidden"`
+	Empty       int `json:"empty"`
+	Uncommitted int `json:"uncommitted"` // by a streaming sink
+}
+
+// Total adds up the three kinds.
+func (i IgnoredFiles) Total() int { return i.Hidden + i.Empty + i.Uncommitted }
 
 // A Field is a column's name and type.
 type Field struct {
@@ -158,6 +169,7 @@ type Load struct {
 	NullPile Count `json:"null_pile"`
 
 	reducerKeys []int64 // distinct keys, NULL aside
+	known       []Count // every key if there are few, and otherwise the heaviest
 }
 
 // Worst is the reducer with the most rows.
@@ -165,7 +177,7 @@ type Worst struct {
 	Reducer   int     `json:"reducer"`
 	Rows      int64   `json:"rows"`
 	Imbalance float64 `json:"imbalance"` // over the mean
-	Keys      []Count `json:"keys"`      // those of its keys that are among the table's heaviest
+	Keys      []Count `json:"keys"`      // its heaviest; of a table with many keys, those among the table's heaviest
 }
 
 // A Join is the exact outcome of a join, worked out from key counts.

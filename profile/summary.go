@@ -24,7 +24,7 @@ func (a *Analyzer) summary(fields []batch.Field, top int, arena *mem.Arena) *sum
 	null := batch.NullOf(fields[0].Type)
 	return &summary{
 		fields: fields, placer: a.placer(arena), split: newNullSplit(batch.Types(fields), arena),
-		top: ranking{size: top}, least: null, most: null,
+		top: a.heaviest(top), least: null, most: null,
 	}
 }
 
@@ -102,16 +102,18 @@ func merged(summaries []*summary) *summary {
 }
 
 func (s *summary) key(top int) *Key {
-	k := &Key{Columns: batch.Names(s.fields), Rows: sum(s.placer.rows), Heaviest: []Count{}}
+	k := &Key{Columns: batch.Names(s.fields), Rows: sum(s.placer.rows)}
 	for _, f := range s.fields {
 		k.Types = append(k.Types, f.Type.String())
 	}
+	known := []Count{}
 	for _, entry := range s.top.best() {
-		k.Heaviest = append(k.Heaviest, s.placer.count(entry.key, entry.weight))
+		known = append(known, s.placer.count(entry.key, entry.weight))
 	}
+	k.Heaviest = known[:min(len(known), s.top.size)]
 	steps := s.sizes.steps()
 	k.Counts = Counts{sum(s.placer.nulls), sum(s.placer.keys), k.Heaviest[:min(top, len(k.Heaviest))], binsOf(steps)}
-	k.Load = s.placer.load(k.Heaviest)
+	k.Load = s.placer.load(known)
 	k.Curve, k.Gini = curve(steps), gini(steps)
 	k.Zipf = zipfExponent(k.Curve)
 	largest := k.NullPile.Count

@@ -162,6 +162,7 @@ func (c *counter) endPiece() error {
 
 // add counts each row weights[i] times, or once if weights is nil.
 func (c *counter) add(b *batch.Batch, weights []int64) error {
+	b = b.Folded() // Otherwise a key's spelling would be whichever a worker met first.
 	switch {
 	case c.bypass > 0:
 		c.bypass -= b.Len

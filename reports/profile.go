@@ -47,8 +47,11 @@ func (v view) overview() []string {
 	}
 	lines := []string{fmt.Sprintf("%s rows, %s, %s in %s; target %s with %s.", v.count(v.Rows), text.Plural(len(v.Schema), "column"),
 		text.Size(v.Bytes), parts, v.Target, text.Plural(v.Reducers, "reducer"))}
-	if v.Where != "" {
-		lines = append(lines, fmt.Sprintf("Where %s: skipped %s and %s.", v.Where, text.Plural(v.SkippedFiles, "file"), text.Plural(v.SkippedRowGroups, "row group")))
+	if v.Ignored.Total() > 0 {
+		lines = append(lines, ignoredFiles(v.Ignored))
+	}
+	if filtered := v.SkippedFiles - v.Ignored.Total(); v.Where != "" {
+		lines = append(lines, fmt.Sprintf("Where %s: skipped %s and %s.", v.Where, text.Plural(filtered, "file"), text.Plural(v.SkippedRowGroups, "row group")))
 	}
 	if s := v.Sample; s != nil {
 		lines = append(lines, fmt.Sprintf("Estimates, from a %s sample of %s (%s). Distinct counts are lower bounds.", s.Method, text.Percent(s.Share), text.Plural(s.Rows, "row")))
@@ -60,6 +63,20 @@ func (v view) overview() []string {
 		}
 	}
 	return lines
+}
+
+func ignoredFiles(ignored profile.IgnoredFiles) string {
+	var parts []string
+	if ignored.Hidden > 0 {
+		parts = append(parts, text.Plural(ignored.Hidden, "hidden file"))
+	}
+	if ignored.Empty > 0 {
+		parts = append(parts, text.Plural(ignored.Empty, "empty file"))
+	}
+	if ignored.Uncommitted > 0 {
+		parts = append(parts, text.Plural(ignored.Uncommitted, "file")+" that the streaming sink did not commit")
+	}
+	return "Skipped " + text.List(parts) + "."
 }
 
 func (v view) sections() (sections []section) {

@@ -37,6 +37,9 @@ func (p *planner) unionColumn(name string) (expr.Expr, error) {
 			return nil, err
 		}
 		wider := batch.Wider(common.Type, f.Type)
+		if wider.Kind == batch.Decimal && common.Type.Kind != batch.Null && f.Type.Kind != batch.Null {
+			wider = p.Target.CommonNumber(common.Type, f.Type)
+		}
 		if wider.Text() && common.Type.Kind != batch.Null && common.Type.Text() != f.Type.Text() {
 			return nil, fmt.Errorf("column %s is %s in %s and %s in a table before it", name, f.Type, in.table, common.Type)
 		}

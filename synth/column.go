@@ -56,6 +56,7 @@ func (c *column) prepare() (err error) {
 		if c.typ, err = batch.ParseType(c.Type); err != nil {
 			return err
 		}
+		c.typ.Collation = 0 // The files do not record one.
 	}
 	if err := c.check(); err != nil {
 		return err

@@ -32,6 +32,7 @@ const (
 	Char
 	Binary
 	UUID
+	Opaque // a list, a map or a variant, which SQL can carry and the executor cannot
 )
 
 var kindNames = []string{
@@ -48,14 +49,17 @@ const (
 // Type is a column's logical type.
 type Type struct {
 	Kind             Kind
-	Precision, Scale int // of a Decimal
+	Collation        Collation // of a String
+	Precision, Scale int       // of a Decimal
 }
 
 // Type returns the type of a kind that has no parameters.
 func (k Kind) Type() Type { return Type{Kind: k} }
 
 // DecimalType returns decimal(precision, scale).
-func DecimalType(precision, scale int) Type { return Type{Decimal, precision, scale} }
+func DecimalType(precision, scale int) Type {
+	return Type{Kind: Decimal, Precision: precision, Scale: scale}
+}
 
 // Variable reports whether values are stored as bytes rather than as words.
 func (t Type) Variable() bool { return t.Kind >= String || t.Precision > WordPrecision }
@@ -83,6 +87,12 @@ func (t Type) String() string {
 	if t.Kind == Decimal {
 		return fmt.Sprintf("decimal(%d,%d)", t.Precision, t.Scale)
 	}
+	if t.Kind == Opaque {
+		return "opaque"
+	}
+	if t.Collation != 0 {
+		return "string collate " + t.Collation.String()
+	}
 	return kindNames[t.Kind]
 }
 
@@ -97,6 +107,13 @@ var (
 // ParseType reads a name that String gives, or a common alias such as int64.
 func ParseType(name string) (Type, error) {
 	unknown := fmt.Errorf("unknown type %q; use one of: %s", name, strings.Join(kindNames[1:], ", "))
+	if collated, ok := strings.CutPrefix(strings.ToLower(name), "string collate "); ok {
+		collation, known := ParseCollation(collated)
+		if !known {
+			return Type{}, fmt.Errorf("unknown collation %q; use one of: %s", collated, strings.Join(collationNames, ", "))
+		}
+		return Type{Kind: String, Collation: collation}, nil
+	}
 	m := typePattern.FindStringSubmatch(strings.ToLower(strings.ReplaceAll(name, " ", "")))
 	if m == nil {
 		return Type{}, unknown

@@ -99,6 +99,8 @@ func (x Value) Compare(y Value) int {
 	switch {
 	case x.Null || y.Null:
 		return Bit(y.Null) - Bit(x.Null)
+	case x.Type.Collation != 0:
+		return bytes.Compare(x.Type.Collation.Fold([]byte(x.Bytes)), x.Type.Collation.Fold([]byte(y.Bytes)))
 	case x.Type.Variable():
 		return strings.Compare(x.Bytes, y.Bytes)
 	case x.Type.Float():
@@ -150,7 +152,7 @@ func (v *Vector) Extremes() (least, most Value) {
 
 // lead is the first 8 bytes of row i, padded with zeros, as a number with the same order.
 func (v *Vector) lead(i int) uint64 {
-	b := v.Bytes(i)
+	b := v.Key(i)
 	if cap(b) < 8 {
 		b = append(make([]byte, 0, 8), b...)
 	}
@@ -174,7 +176,7 @@ func (v *Vector) CompareRows(i int, other *Vector, j int) int {
 	case v.IsNull(i) || other.IsNull(j):
 		return Bit(other.IsNull(j)) - Bit(v.IsNull(i))
 	case v.Type.Variable():
-		return bytes.Compare(v.Bytes(i), other.Bytes(j))
+		return bytes.Compare(v.Key(i), other.Key(j))
 	case v.Type.Float():
 		return cmp.Compare(FloatOrder(v.Words[i]), FloatOrder(other.Words[j]))
 	}

@@ -91,10 +91,7 @@ func (scope Scope) apply(s *Syntax, args []Expr) (_ Expr, err error) {
 	case "IN":
 		return scope.in(args)
 	case "LIKE":
-		if pattern, ok := args[1].(Literal); ok && pattern.Value.Type.Text() {
-			return Like{As(args[0], batch.String.Type()), pattern.Value.Bytes}, nil
-		}
-		return nil, errors.New("LIKE needs a pattern in quotes")
+		return like(args[0], args[1])
 	case "+", "-", "*", "/", "%":
 		return arithmetic(s.op, args[0], args[1])
 	case "cast", "try_cast":
@@ -107,6 +104,18 @@ func (scope Scope) apply(s *Syntax, args []Expr) (_ Expr, err error) {
 		return function(scope, args)
 	}
 	return nil, text.Unknown("function", s.op, append(slices.Sorted(maps.Keys(functions)), "cast", "try_cast"))
+}
+
+func like(arg, pattern Expr) (Expr, error) {
+	constant, ok := pattern.(Literal)
+	t := batch.Type{Kind: batch.String, Collation: arg.Type().Collation}
+	switch {
+	case !ok || !constant.Value.Type.Text():
+		return nil, errors.New("LIKE needs a pattern in quotes")
+	case t.Collation&batch.TrimRight != 0:
+		return nil, fmt.Errorf("LIKE does not take a %s", t)
+	}
+	return Like{As(arg, t), constant.Value.Bytes}, nil
 }
 
 func connect(op string, args []Expr) (_ Expr, err error) {

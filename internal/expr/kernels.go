@@ -54,7 +54,7 @@ func compare(op string, out *batch.Vector) kernel {
 		switch {
 		case left.Type.Variable():
 			for i := range words {
-				words[i] = passes[1+bytes.Compare(left.Bytes(i), right.Bytes(i))]
+				words[i] = passes[1+bytes.Compare(left.Key(i), right.Key(i))]
 			}
 		case left.Type.Float():
 			for i := range words {
@@ -158,7 +158,7 @@ func (env Env) like(pattern string, out *batch.Vector) kernel {
 	return func(args *batch.Batch) (*batch.Vector, error) {
 		memo.Map(out.SetWords(args.Len), args.Cols[0], func(words []int64, flat *batch.Vector) {
 			for i := range words {
-				words[i] = int64(batch.Bit(matcher.Match(flat.Bytes(i))))
+				words[i] = int64(batch.Bit(matcher.Match(flat.Key(i))))
 			}
 		})
 		return inheritNulls(out, args), nil

@@ -69,7 +69,7 @@ func (h *Hasher) column(c int, v *batch.Vector) []uint64 {
 
 func wordsOf(dst []uint64, v *batch.Vector) {
 	if v.Type.Variable() {
-		hashBytes(dst, v)
+		hashBytes(dst, v.Folded())
 	} else {
 		copy(dst, mem.Cast[uint64](v.Words))
 	}

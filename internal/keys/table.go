@@ -118,6 +118,9 @@ func (t *Table) allEqual(b *batch.Batch) bool {
 
 // equalValues compares a row that has no id with key 0, and masks the result, which is cheaper than a branch.
 func equalValues(col, stored *batch.Vector, ids []int32) bool {
+	if col.Type.Collation != 0 {
+		return equalKeys(col, stored, ids)
+	}
 	if col.Type.Variable() {
 		return equalBytes(col, stored, ids)
 	}
@@ -127,6 +130,15 @@ func equalValues(col, stored *batch.Vector, ids []int32) bool {
 		differ |= (words[i] ^ known[id&^(id>>31)]) &^ int64(id>>31)
 	}
 	return differ == 0
+}
+
+func equalKeys(col, stored *batch.Vector, ids []int32) bool {
+	for i, id := range ids {
+		if id >= 0 && !bytes.Equal(col.Key(i), stored.Key(int(id))) {
+			return false
+		}
+	}
+	return true
 }
 
 func equalBytes(col, stored *batch.Vector, ids []int32) bool {

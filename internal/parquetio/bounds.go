@@ -22,7 +22,7 @@ func (file *File) Bounds(group, leaf int) (lo, hi batch.Value, ok bool) {
 	}
 	decoder := newValueDecoder(nil)
 	both, err := decoder.decode(l, format.Plain, append(stats.Min[:l.width:l.width], stats.Max...), 2)
-	if err != nil {
+	if err != nil || l.calendar != nil && both.Value(0).Time().Year() <= lastRebasedYear { // Rebasing can change their order.
 		return lo, hi, false
 	}
 	return both.Value(0), both.Value(1), true

@@ -30,6 +30,11 @@ type (
 		Schema []format.SchemaElement `thrift:"2,required"`
 		Rows   int64                  `thrift:"3,required"`
 		Groups []RowGroup             `thrift:"4,required"`
+		Notes  []keyValue             `thrift:"5,optional"`
+	}
+	keyValue struct {
+		Key   string `thrift:"1,required"`
+		Value string `thrift:"2,optional"`
 	}
 	// A RowGroup is the footer's account of one row group.
 	RowGroup struct {
@@ -134,7 +139,7 @@ func (file *File) decodeFooter(footer []byte) (err error) {
 	if _, err := decodeThrift(footer, &meta); err != nil {
 		return err
 	}
-	if file.Leaves, err = leavesOf(meta.Schema); err != nil {
+	if file.Leaves, err = leavesOf(meta.Schema, readSparkNotes(meta.Notes)); err != nil {
 		return err
 	}
 	file.Groups = meta.Groups

@@ -1,10 +1,6 @@
 package parquetio
 
 import (
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/parquet-go/parquet-go/deprecated"
@@ -20,69 +16,25 @@ type Leaf struct {
 	Type   batch.Type
 	Nested string // why the column cannot be read as one value per row, such as "list"; or empty
 
+	Collation string // the name of a string's collation in Spark, if it has one
+	SparkType string // of a Nested column whose type only Spark knows, such as variant
+	Unusual   string // names a form that neither Spark nor Hive can read; or empty
+
+	shape    *Shape // of a list or a map
 	physical format.Type
 	width    int   // bytes per value, where that is fixed
 	level    int32 // the definition level of a value that is present
 	unsigned bool
-	factor   int64 // turns the stored unit of time into the type's
+	factor   int64           // turns the stored unit of time into the type's
+	calendar *legacyCalendar // nil unless dates and timestamps must be rebased
 }
+
+// Unsigned reports whether an integer is stored without a sign.
+func (l *Leaf) Unsigned() bool { return l.unsigned }
 
 // IntegerCoded reports whether a timestamp or a decimal is stored as an integer, as newer writers do.
 func (l *Leaf) IntegerCoded() bool {
 	return (l.Type.Instant() || l.Type.Kind == batch.Decimal) && (l.physical == format.Int32 || l.physical == format.Int64)
-}
-
-const maxDepth = 100
-
-func leavesOf(schema []format.SchemaElement) ([]Leaf, error) {
-	if len(schema) > MaxColumns {
-		return nil, fmt.Errorf("more than %d columns", MaxColumns)
-	}
-	w := schemaWalk{rest: schema[1:]}
-	err := w.children(schema[0].NumChildren.V, Leaf{}, 0)
-	return w.leaves, err
-}
-
-type schemaWalk struct {
-	rest   []format.SchemaElement
-	leaves []Leaf
-}
-
-func (w *schemaWalk) children(n int32, parent Leaf, depth int) error {
-	for range n {
-		if len(w.rest) == 0 || depth > maxDepth {
-			return errors.New("the schema is malformed")
-		}
-		e, leaf := &w.rest[0], parent
-		w.rest = w.rest[1:]
-		if leaf.Nested == "" {
-			leaf.Path = append(slices.Clip(leaf.Path), e.Name)
-			leaf.Name, leaf.Nested = strings.Join(leaf.Path, "."), nesting(e)
-		}
-		if e.RepetitionType.V != format.Required {
-			leaf.level++
-		}
-		if e.NumChildren.V == 0 && e.Type.Valid {
-			leaf.describe(e)
-			w.leaves = append(w.leaves, leaf)
-		} else if err := w.children(e.NumChildren.V, leaf, depth+1); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func nesting(e *format.SchemaElement) string {
-	switch annotation(e).(type) {
-	case *format.MapType:
-		return "map"
-	case *format.ListType:
-		return "list"
-	}
-	if e.RepetitionType.V == format.Repeated {
-		return "list"
-	}
-	return ""
 }
 
 // annotation is the logical type, or the one that an old writer's converted type stands for.
@@ -129,7 +81,7 @@ func (l *Leaf) describe(e *format.SchemaElement) {
 		known = l.width > 0
 	}
 	if !known {
-		l.Nested = "unknown type"
+		l.Nested, l.Unusual = "unknown type", "an unknown type"
 	}
 	integer, bytes := l.Type.Integer(), l.Type.Text()
 	set := func(suits bool, k batch.Kind) {
@@ -145,7 +97,9 @@ func (l *Leaf) describe(e *format.SchemaElement) {
 	case *format.UUIDType:
 		set(bytes && l.width == 16, batch.UUID)
 	case *format.Float16Type:
-		set(bytes && l.width == 2, batch.Float32)
+		if bytes && l.width == 2 {
+			l.Type, l.Unusual = batch.Float32.Type(), "FLOAT16"
+		}
 	case *format.DateType:
 		set(integer, batch.Date)
 	case *format.IntType:
@@ -154,13 +108,13 @@ func (l *Leaf) describe(e *format.SchemaElement) {
 		}
 	case *format.DecimalType:
 		if a.Precision > batch.MaxPrecision {
-			l.Nested = a.String()
+			l.Nested, l.Unusual = a.String(), a.String()
 		} else if (integer || bytes) && a.Precision > 0 && a.Scale >= 0 && a.Scale <= a.Precision {
 			l.Type = batch.DecimalType(int(a.Precision), int(a.Scale))
 		}
 	case *format.TimeType:
 		if integer && a.Unit.Value != nil {
-			l.Type, l.factor = batch.Time.Type(), int64(a.Unit.Value.Duration())
+			l.describeTime(a.Unit.Value.Duration())
 		}
 	case *format.TimestampType:
 		if integer && a.Unit.Value != nil {
@@ -186,11 +140,16 @@ func (l *Leaf) describeInt(a *format.IntType) {
 	}
 }
 
+func (l *Leaf) describeTime(unit time.Duration) {
+	l.Type, l.factor = batch.Time.Type(), int64(unit)
+	l.Unusual = map[time.Duration]string{time.Millisecond: "TIME in milliseconds", time.Nanosecond: "TIME in nanoseconds"}[unit]
+}
+
 func (l *Leaf) describeTimestamp(a *format.TimestampType) {
 	unit := a.Unit.Value.Duration()
 	switch {
 	case unit == time.Nanosecond:
-		l.Type = batch.TimestampNS.Type()
+		l.Type, l.Unusual = batch.TimestampNS.Type(), "timestamps in nanoseconds"
 		return
 	case a.IsAdjustedToUTC:
 		l.Type = batch.Timestamp.Type()

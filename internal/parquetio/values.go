@@ -47,6 +47,7 @@ func (d *valueDecoder) decode(leaf *Leaf, enc format.Encoding, src []byte, n int
 	default:
 		if src, err = d.plainBytes(leaf, enc, src, n); err == nil {
 			d.fixed(leaf, src, n)
+			err = leaf.calendar.rebase(&d.view)
 		}
 	}
 	if err == nil && n > 0 && leaf.Type.Kind == batch.Decimal {

@@ -65,7 +65,7 @@ func (k Key) digit(v *batch.Vector, row, depth int) uint64 {
 	var d uint64
 	switch {
 	case v.Type.Variable():
-		rest := v.Bytes(row)[depth*digitBytes:]
+		rest := v.Key(row)[depth*digitBytes:]
 		for i, c := range rest[:min(len(rest), digitBytes)] {
 			d |= uint64(c) << (56 - 8*i)
 		}

@@ -37,7 +37,7 @@ type Source struct {
 
 // Open opens the table at path. Files in partitions that the filter rules out are never touched.
 func Open(ctx context.Context, path string, opts Options) (_ *Source, err error) {
-	tableOpts := table.Options{InferPartitions: opts.Target.IsSpark(), Workers: opts.Workers, Declared: map[string]batch.Type{}}
+	tableOpts := table.Options{Target: opts.Target, Workers: opts.Workers, Declared: map[string]batch.Type{}}
 	for name, typeName := range opts.Types {
 		if tableOpts.Declared[name], err = batch.ParseType(typeName); err != nil {
 			return nil, fmt.Errorf("column %q: %w", name, err)
@@ -92,10 +92,7 @@ func (s *Source) Scope() expr.Scope {
 func (s *Source) Positions(fields []batch.Field) []int {
 	positions := make([]int, len(fields))
 	for i, f := range fields {
-		var err error
-		if positions[i], err = s.Find(f.Name); err != nil {
-			panic(err)
-		}
+		positions[i] = s.Position(f.Name)
 	}
 	return positions
 }

@@ -15,19 +15,27 @@ import (
 // MaxFiles is the most data files that one table may have.
 const MaxFiles = 1_000_000
 
+// Ignored counts the files under a table's path that are no part of the table.
+type Ignored struct {
+	Hidden      int // such as _SUCCESS, and all that is in a folder such as _temporary
+	Empty       int
+	Uncommitted int // left in a streaming sink by a batch that failed
+}
+
 // lister finds a table's data files by the rules that Spark and Hive use.
 type lister struct {
 	root    string // partition folders are counted from here
 	pattern bool
 	paths   []string
-	cleared map[string]bool // folders known not to lie in a table format
+	ignored Ignored
+	sinks   map[string]*sinkLog // for each folder that has been examined, the log that governs it, if any
 }
 
 func list(path string, remote *Listing) (*lister, error) {
 	if remote != nil {
-		return remote.lister(path), nil
+		return remote.lister(path)
 	}
-	l := &lister{root: path, cleared: map[string]bool{}}
+	l := &lister{root: path, sinks: map[string]*sinkLog{}}
 	info, err := os.Stat(path)
 	switch {
 	case strings.Contains(path, "://"):
@@ -36,13 +44,18 @@ func list(path string, remote *Listing) (*lister, error) {
 		l.root, l.paths = filepath.Dir(path), []string{path}
 		return l, nil
 	case err == nil:
-		err = l.visit(path, nil)
+		l.root = filepath.Clean(path)
+		err = l.visit(l.root, nil)
 	case IsGlob(path):
 		err = l.glob(path)
 	case errors.Is(err, fs.ErrNotExist):
 		err = fmt.Errorf("%s: no such file or folder", path)
 	}
-	if err == nil && len(l.paths) == 0 {
+	switch {
+	case err != nil || len(l.paths) > 0:
+	case l.ignored.Uncommitted > 0:
+		err = fmt.Errorf("%s: the streaming sink's log, %s, has committed none of the files here", path, sinkLogFolder)
+	default:
 		err = fmt.Errorf("%s: no Parquet files here", path)
 	}
 	slices.Sort(l.paths)
@@ -57,14 +70,34 @@ func (l *lister) glob(pattern string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", pattern, err)
 	}
+	// A pattern with ** matches both a folder and what is in it, and each file must be counted once.
+	matched := map[string]bool{}
 	for _, match := range matches {
-		if !slices.ContainsFunc(l.segments(match), Hidden) {
+		matched[filepath.Clean(match)] = true
+	}
+	for _, match := range matches {
+		match = filepath.Clean(match)
+		switch {
+		case l.hasMatchedParent(match, matched):
+		case slices.ContainsFunc(l.segments(match), Hidden):
+			l.countHidden(match)
+		default:
 			if err := l.visit(match, nil); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (l *lister) hasMatchedParent(path string, matched map[string]bool) bool {
+	for range l.segments(path) {
+		path = filepath.Dir(path)
+		if matched[path] {
+			return true
+		}
+	}
+	return false
 }
 
 // segments are the names on the way from the root to path.
@@ -82,6 +115,19 @@ func Hidden(name string) bool {
 		strings.HasSuffix(name, "._COPYING_")
 }
 
+// countHidden never fails, since the table does not depend on these files, and a running job may be removing them.
+func (l *lister) countHidden(path string) {
+	if slices.Contains(l.segments(path), sinkLogFolder) {
+		return // The log is read, not skipped.
+	}
+	_ = filepath.WalkDir(path, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			l.ignored.Hidden++
+		}
+		return nil
+	})
+}
+
 // visit follows symbolic links. parents holds the folders above path, to catch a link back to one of them.
 func (l *lister) visit(path string, parents []fs.FileInfo) error {
 	info, err := os.Stat(path)
@@ -90,58 +136,79 @@ func (l *lister) visit(path string, parents []fs.FileInfo) error {
 		return err
 	case len(l.paths) >= MaxFiles:
 		return fmt.Errorf("%s: more than the limit of %d files", l.root, MaxFiles)
-	case !info.IsDir() && info.Size() == 0:
-		return nil
 	case !info.IsDir():
-		l.paths = append(l.paths, path)
-		return l.refuseTableFormats(filepath.Dir(path))
+		return l.visitFile(path, info)
 	case slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
 		return fmt.Errorf("%s: a link leads back to a folder that contains it", path)
 	}
-	entries, err := os.ReadDir(path)
+	return l.visitFolder(path, append(parents, info))
+}
+
+func (l *lister) visitFile(path string, info fs.FileInfo) error {
+	log, err := l.examine(filepath.Dir(path))
+	switch {
+	case err != nil:
+		return err
+	case log != nil && !log.committed(path):
+		l.ignored.Uncommitted++
+	case log == nil && info.Size() == 0:
+		l.ignored.Empty++
+	default:
+		l.paths = append(l.paths, path)
+	}
+	return nil
+}
+
+func (l *lister) visitFolder(dir string, parents []fs.FileInfo) error {
+	log, err := l.examine(dir)
+	if err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return err
 	}
 	for _, entry := range entries {
-		if !Hidden(entry.Name()) {
-			if err := l.visit(filepath.Join(path, entry.Name()), append(parents, info)); err != nil {
-				return err
-			}
+		path := filepath.Join(dir, entry.Name())
+		if Hidden(entry.Name()) {
+			l.countHidden(path)
+		} else if err := l.visit(path, parents); err != nil {
+			return err
 		}
 	}
-	return l.refuseTableFormats(path)
-}
-
-// A Format is a table format, whose folder has a file that matches Marker.
-type Format struct{ Name, Marker string }
-
-// Formats cannot be read as plain Parquet.
-var Formats = []Format{{"a Delta", "_delta_log/*"}, {"a Hudi", ".hoodie/*"}, {"an Iceberg", "metadata/*.metadata.json*"}}
-
-// Refuse says why not.
-func (f Format) Refuse(dir string) error {
-	return fmt.Errorf("%s is %s table: its folder also holds dead files (deleted or replaced rows), so counts over it "+
-		"would be wrong; give its catalog name with --engine spark, or export it as plain Parquet", dir, f.Name)
-}
-
-// refuseTableFormats looks upwards too, since one partition of such a table has the same dead files.
-func (l *lister) refuseTableFormats(dir string) error {
-	if l.cleared[dir] {
-		return nil
+	if log != nil && log.dir == dir {
+		// A committed file that has gone is still part of the table, so reading it fails, as it does in Spark.
+		l.paths = append(l.paths, log.paths()...)
 	}
-	l.cleared[dir] = true
+	return nil
+}
+
+// examine refuses a folder that has dead files, unless a sink's log tells them apart, and returns that log.
+// It looks upwards too, since one partition of such a table has the same dead files.
+func (l *lister) examine(dir string) (log *sinkLog, err error) {
+	if log, seen := l.sinks[dir]; seen {
+		return log, nil
+	}
 	abs, err := filepath.Abs(dir)
 	if err != nil {
-		return err
+		return nil, err
+	}
+	name, segments := filepath.Base(abs), l.segments(dir)
+	belowRoot := len(segments) > 0 && segments[0] != ".."
+	if belowRoot && acidFolder.MatchString(name) {
+		return nil, refuseACID(dir)
 	}
 	for _, f := range Formats {
 		if found, _ := fs.Glob(os.DirFS(abs), strings.TrimSuffix(f.Marker, "/*")); len(found) > 0 { // Glob fails only on a bad pattern.
-			return f.Refuse(dir)
+			return nil, f.Refuse(dir)
 		}
 	}
-	// Above the root, only the folders that such tables make can still be inside one.
-	if name := filepath.Base(abs); strings.HasPrefix(dir, l.root) && dir != l.root || name == "data" || strings.Contains(name, "=") {
-		return l.refuseTableFormats(filepath.Join(dir, ".."))
+	switch {
+	case exists(filepath.Join(dir, sinkLogFolder)):
+		log, err = readSinkLog(dir)
+	case belowRoot || name == "data" || strings.Contains(name, "="): // Above the root, only such folders can be inside a table.
+		log, err = l.examine(filepath.Join(dir, ".."))
 	}
-	return nil
+	l.sinks[dir] = log
+	return log, err
 }

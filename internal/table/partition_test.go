@@ -18,8 +18,11 @@ func FuzzPartitionFolder(f *testing.F) {
 		if name == "" || value == "" || !utf8.ValidString(value) {
 			return
 		}
-		require.Equal(t, []setting{{name, value}}, parsePartition(strings.Split(Folder(name, batch.Str(value)), "/")))
-		_, err := batch.ParseValue(inferType(value), value)
+		settings := parsePartition(strings.Split(Folder(name, batch.Str(value)), "/"))
+		require.Len(t, settings, 1)
+		raw := settings[0].raw
+		require.Equal(t, [2]string{name, value}, [2]string{settings[0].name, unescape(raw)})
+		_, err := partitionValue(inferType(raw), raw)
 		require.NoError(t, err)
 	})
 }

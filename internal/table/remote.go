@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -24,12 +25,16 @@ type ListedFile struct {
 	Rows, Size int64
 }
 
-func (l *Listing) lister(path string) *lister {
+func (l *Listing) lister(path string) (*lister, error) {
 	out := &lister{root: ".", pattern: IsGlob(path)}
 	for _, f := range l.Files {
+		segments := strings.Split(f.Name, "/")
+		if i := slices.IndexFunc(segments[:len(segments)-1], acidFolder.MatchString); i >= 0 {
+			return nil, refuseACID(l.Root + "/" + strings.Join(segments[:i+1], "/"))
+		}
 		out.paths = append(out.paths, filepath.FromSlash(f.Name))
 	}
-	return out
+	return out, nil
 }
 
 func (l *Listing) describe(files []*File) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/parquetio"
+	"github.com/skewscope/skewscope/internal/target"
 )
 
 // partition makes the table's files, with the values of their folders, and returns the partition columns.
@@ -32,10 +33,10 @@ func (t *Table) partition(l *lister, opts Options) ([]batch.Field, error) {
 			if position(s.name) < 0 {
 				fields = append(fields, batch.Field{Name: s.name})
 			}
-			if field := &fields[position(s.name)]; !opts.InferPartitions {
+			if field := &fields[position(s.name)]; !opts.Target.IsSpark() {
 				field.Type = batch.String.Type()
-			} else if s.value != NullPartition {
-				field.Type = widerPartition(field.Type, inferType(s.value))
+			} else if s.raw != NullPartition {
+				field.Type = widerPartition(field.Type, inferType(s.raw))
 			}
 		}
 	}
@@ -49,9 +50,9 @@ func (t *Table) partition(l *lister, opts Options) ([]batch.Field, error) {
 			f.Values = append(f.Values, batch.NullOf(field.Type))
 		}
 		for _, s := range settings[f.Partition] {
-			if i := position(s.name); s.value != NullPartition {
+			if i := position(s.name); s.raw != NullPartition {
 				var err error
-				if f.Values[i], err = batch.ParseValue(fields[i].Type, s.value); err != nil {
+				if f.Values[i], err = partitionValue(fields[i].Type, s.raw); err != nil {
 					return nil, fmt.Errorf("%s: folder %s: %w", f.path, s.name, err)
 				}
 			}
@@ -61,7 +62,7 @@ func (t *Table) partition(l *lister, opts Options) ([]batch.Field, error) {
 }
 
 // mergeSchemas gives each column a type that covers every file. A folder's value hides a stored column of its name.
-func (t *Table) mergeSchemas(files []*File, partitions []batch.Field) error {
+func (t *Table) mergeSchemas(files []*File, partitions []batch.Field, engine target.Target) error {
 	inFolders := map[string]bool{}
 	for _, p := range partitions {
 		inFolders[strings.ToLower(p.Name)] = true
@@ -74,7 +75,7 @@ func (t *Table) mergeSchemas(files []*File, partitions []batch.Field) error {
 			if other := seen[key]; other != nil && (other.Name != leaf.Name || leaf.Nested == "") {
 				return fmt.Errorf("%s has both %q and %q, which SQL cannot tell apart", f.Path, other.Name, leaf.Name)
 			} else if other == nil && !inFolders[key] {
-				t.column(leaf.Name).merge(leaf, f.Path)
+				t.column(leaf.Name).merge(leaf, f.Path, engine)
 			}
 			seen[key] = leaf
 		}
@@ -98,14 +99,27 @@ func (t *Table) column(name string) *Column {
 	return &t.Columns[t.byName[key]]
 }
 
-func (c *Column) merge(leaf *parquetio.Leaf, path string) {
-	c.Path, c.Type, c.Nested = leaf.Path, batch.Wider(c.Type, leaf.Type), cmp.Or(c.Nested, leaf.Nested)
-	name := cmp.Or(leaf.Nested, leaf.Type.String())
-	if i := slices.IndexFunc(c.Forms, func(f Form) bool { return f.Type == name }); i >= 0 {
-		c.Forms[i].Files++
-	} else {
-		c.Forms = append(c.Forms, Form{name, 1, path})
+func (c *Column) merge(leaf *parquetio.Leaf, path string, engine target.Target) {
+	stored := leaf.Type
+	if leaf.Collation != "" && engine.IsSpark() {
+		var modelled bool
+		if stored.Collation, modelled = batch.ParseCollation(leaf.Collation); !modelled {
+			c.ICUCollation = leaf.Collation
+		}
 	}
+	c.Path, c.Type, c.Nested = leaf.Path, batch.Wider(c.Type, stored), cmp.Or(c.Nested, leaf.Nested)
+	c.Shape.Add(leaf)
+	c.Forms = tally(c.Forms, cmp.Or(leaf.Nested, stored.String()), path)
+	c.Spellings = tally(c.Spellings, leaf.Name, path)
+}
+
+func tally(forms []Form, name, path string) []Form {
+	i := slices.IndexFunc(forms, func(f Form) bool { return f.Name == name })
+	if i < 0 {
+		return append(forms, Form{name, 1, path})
+	}
+	forms[i].Files++
+	return forms
 }
 
 func (c *Column) noteMissing(files []*File) {
@@ -132,7 +146,7 @@ func (t *Table) declare(types map[string]batch.Type) error {
 		if !batch.Convertible(c.Type, types[name]) {
 			return fmt.Errorf("%s: column %q is stored as %s and cannot be read as %s", t.Path, name, c.Type, types[name])
 		}
-		c.Type = types[name]
+		c.Type, c.ICUCollation = types[name], ""
 	}
 	return nil
 }

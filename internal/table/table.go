@@ -3,7 +3,9 @@ package table
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -12,13 +14,14 @@ import (
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/parallel"
 	"github.com/skewscope/skewscope/internal/parquetio"
+	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/internal/text"
 )
 
 // Options say how a table's folders and columns are read.
 type Options struct {
-	// InferPartitions types partition folders as Spark does. Otherwise they are strings, as is usual in Hive.
-	InferPartitions bool
+	// Target decides the types. Spark infers those of partition folders and honours collations, and Hive does neither.
+	Target target.Target
 	// Declared overrides column types with those in the catalog, such as a varchar, which Parquet does not record.
 	Declared map[string]batch.Type
 	// Keep, if set, is asked about each partition before its files are opened.
@@ -34,12 +37,16 @@ type Column struct {
 	Path      []string // the struct fields on the way to it, and then its own name
 	Nested    string   // why it cannot be read, such as "list"; or empty
 	Partition bool     // it comes from folder names
-	Forms     []Form   // the ways that files store it
+	Forms     []Form   // the types that files give it, "missing" among them
+	Spellings []Form   // its names in the files, which differ only in case
+	Shape     parquetio.Shape
+	// ICUCollation names a collation that Spark compares it by, and that skewscope does not model.
+	ICUCollation string
 }
 
-// A Form is one way that files store a column.
+// A Form is a type or a name that some files give a column.
 type Form struct {
-	Type    string // a type's name, or "missing"
+	Name    string
 	Files   int
 	Example string
 }
@@ -63,6 +70,9 @@ type Table struct {
 	Columns      []Column // stored ones, then partition ones
 	Files        []*File
 	SkippedFiles int // left out by Options.Keep
+	Ignored      Ignored
+	Sink         bool // Path is a streaming sink, whose log Spark follows
+	SinkMoved    bool // that log names the files at another place
 
 	root   string
 	byName map[string]int
@@ -75,6 +85,10 @@ func Open(ctx context.Context, path string, opts Options) (*Table, error) {
 		return nil, err
 	}
 	t := &Table{Path: path, Glob: l.pattern, Listing: opts.Listing, root: l.root, byName: map[string]int{}}
+	t.Ignored = l.ignored
+	if log := l.sinks[l.root]; log != nil && log.dir == l.root && !l.pattern {
+		t.Sink, t.SinkMoved = true, log.moved
+	}
 	partitions, err := t.partition(l, opts)
 	if err != nil {
 		return nil, err
@@ -101,12 +115,15 @@ func Open(ctx context.Context, path string, opts Options) (*Table, error) {
 		if t.Listing == nil {
 			opened[i].File, err = parquetio.Open(opened[i].path)
 		}
+		if errors.Is(err, fs.ErrNotExist) && l.sinks[l.root] != nil {
+			return fmt.Errorf("%s is missing, but the streaming sink's log lists it", opened[i].path)
+		}
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	if err := t.mergeSchemas(opened, partitions); err != nil {
+	if err := t.mergeSchemas(opened, partitions, opts.Target); err != nil {
 		return nil, err
 	}
 	if err := t.declare(opts.Declared); err != nil {
@@ -126,6 +143,15 @@ func (t *Table) Find(name string) (int, error) {
 		return 0, fmt.Errorf("%s: column %q cannot be used: its type is %s", t.Path, name, nested)
 	}
 	return i, nil
+}
+
+// Position is Find for any column that is known to exist.
+func (t *Table) Position(name string) int {
+	i, ok := t.byName[strings.ToLower(name)]
+	if !ok {
+		panic("table: no column " + name)
+	}
+	return i
 }
 
 // Field is the column that Find finds.

@@ -113,6 +113,12 @@ func (t Target) parseInt(s []byte) (int64, bool) {
 
 var javaFloat = regexp.MustCompile(`^[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|0[xX]([[:xdigit:]]+\.?[[:xdigit:]]*|\.[[:xdigit:]]+)[pP][-+]?\d+)[dDfF]?$`)
 
+// IsJavaDouble reports whether Java's Double.parseDouble accepts s. Hive's cast is that and no more.
+func IsJavaDouble(s string) bool {
+	_, ok := Hive.parseFloat([]byte(s), 64)
+	return ok
+}
+
 func (t Target) parseFloat(s []byte, size int) (int64, bool) {
 	if n, ok := plainNumber(s); ok && size == 64 {
 		return batch.FloatWord(float64(n)), true
@@ -144,11 +150,14 @@ func (t Target) parseDecimal(s []byte, to batch.Type) (decimal128.Num, bool) {
 	}
 	number := strings.Trim(string(s), " ")
 	if t.IsSpark() {
-		number = strings.Map(asciiDigit, string(trim(s, false)))
+		number = ASCIIDigits(string(trim(s, false)))
 	}
 	n, _, ok := batch.ParseDecimal(to, number)
 	return n, ok
 }
+
+// ASCIIDigits replaces the digits of other scripts, which Java reads in integers and decimals.
+func ASCIIDigits(s string) string { return strings.Map(asciiDigit, s) }
 
 // asciiDigit relies on each script's digits being a run of ten.
 func asciiDigit(r rune) rune {

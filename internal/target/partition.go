@@ -14,6 +14,7 @@ type Partitioner struct {
 	target Target
 	n      int
 	signed bool // take the remainder of the signed hash, rather than of its low 31 bits
+	stored bool // hash a collated string as it is stored, which hash() does and a shuffle does not
 	mem    *mem.Arena
 	hashes []uint32
 	flat   []batch.Vector
@@ -32,7 +33,7 @@ func (t Target) Bucketer(n int, a *mem.Arena) *Partitioner {
 		t = Hive
 	}
 	p := t.Partitioner(n, a)
-	p.signed = true
+	p.signed, p.stored = true, true
 	return p
 }
 
@@ -96,7 +97,11 @@ func (p *Partitioner) hash(rows int, cols []*batch.Vector) []uint32 {
 	}
 	p.hashes = mem.Extend(p.mem, p.hashes[:0], rows, seed)
 	for c, col := range cols {
-		fold(p.hashes, col.Flat(&p.flat[c]))
+		col = col.Flat(&p.flat[c])
+		if !p.stored {
+			col = col.Folded()
+		}
+		fold(p.hashes, col)
 	}
 	return p.hashes
 }

@@ -242,7 +242,7 @@ func (t *texts) update(a *mem.Arena, ids []int32, v *batch.Vector, least bool) {
 	}
 	better := 1 - 2*batch.Bit(least)
 	for i, id := range ids {
-		if !v.IsNull(i) && (t.best[id] == 0 || bytes.Compare(v.Bytes(i), t.kept.Bytes(int(t.best[id]-1))) == better) {
+		if !v.IsNull(i) && (t.best[id] == 0 || bytes.Compare(v.Key(i), t.kept.Key(int(t.best[id]-1))) == better) {
 			t.kept.AppendBytes(v.Bytes(i))
 			t.best[id] = int32(t.kept.Len())
 		}
