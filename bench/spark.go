@@ -48,7 +48,7 @@ func (e timesOnly) Run(ctx context.Context, job runner.Job) (*runner.Execution, 
 func onSpark(engine *spark.Engine, p *scenarios.Prepared) *runner.Scenario {
 	timed := timesOnly{engine, map[plan.Node]string{}}
 	for _, arm := range p.Arms {
-		timed.scripts[arm.Plan] = p.SQL(arm, sql.Spark)
+		timed.scripts[arm.Plan] = must(p.SQL(arm, sql.Spark))
 	}
 	return must(runner.Run(context.Background(), timed, p, runner.Options{Repeat: min(*runs, 3), Warmup: 1}))
 }

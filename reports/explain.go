@@ -53,14 +53,20 @@ type Explained struct {
 	Name  string `json:"name"`
 	About string `json:"about"`
 	Plan  string `json:"plan"`
-	SQL   string `json:"sql"` // in the target's dialect
+	SQL   string `json:"sql"`              // in the target's dialect
+	NoSQL string `json:"no_sql,omitempty"` // why there is none
 }
 
 // Explain describes a prepared scenario.
 func Explain(p *scenarios.Prepared) *Explanation {
 	e := &Explanation{Name: p.Name, About: p.About, Default: p.Default, Skipped: p.Skipped, File: p.Source(), generated: len(p.Spec().Tables) > 0}
 	for _, arm := range p.Arms {
-		e.Strategies = append(e.Strategies, Explained{arm.Name, arm.About, plan.Tree(arm.Plan), p.SQL(arm, sql.For(p.Target))})
+		explained := Explained{Name: arm.Name, About: arm.About, Plan: plan.Tree(arm.Plan)}
+		var err error
+		if explained.SQL, err = p.SQL(arm, sql.For(p.Target)); err != nil {
+			explained.NoSQL = err.Error()
+		}
+		e.Strategies = append(e.Strategies, explained)
 	}
 	return e
 }
@@ -74,6 +80,9 @@ func (e *Explanation) String() string {
 	}
 	for _, s := range e.Strategies {
 		out += fmt.Sprintf("\n== %s: %s\n\n%s\n\n%s", s.Name, s.About, s.Plan, text.SafeLines(s.SQL))
+		if s.NoSQL != "" {
+			out += Paragraph("", "There is no script: "+s.NoSQL+".")
+		}
 	}
 	for _, s := range e.Skipped {
 		out += "\n" + Paragraph("", fmt.Sprintf("== %s is skipped: %s", s.Name, s.Reason))

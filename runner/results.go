@@ -148,6 +148,7 @@ type Strategy struct {
 
 	Stages []Stage                `json:"stages"`
 	SQL    map[sql.Dialect]string `json:"sql"`
+	NoSQL  map[sql.Dialect]string `json:"no_sql,omitempty"` // why there is no script, for a dialect that has none
 }
 
 // Busiest is the reduce stage with the fullest task or, if there is none, the map stage with it.

@@ -86,11 +86,16 @@ func (x *experiment) describe() error {
 	for _, arm := range x.Arms {
 		s := &Strategy{
 			Name: arm.Name, About: arm.About, Notes: arm.Notes, SameAs: arm.SameAs, Unavailable: arm.Unavailable,
-			SQL: map[sql.Dialect]string{}, Stages: []Stage{},
+			SQL: map[sql.Dialect]string{}, NoSQL: map[sql.Dialect]string{}, Stages: []Stage{},
 		}
 		for _, d := range arm.Dialects() {
-			if s.SQL[d] = x.SQL(arm, d); arm.Plan == nil {
-				s.SQL[d] = sql.Redact(s.SQL[d])
+			switch script, err := x.SQL(arm, d); {
+			case err != nil:
+				s.NoSQL[d] = err.Error()
+			case arm.Plan == nil:
+				s.SQL[d] = sql.Redact(script)
+			default:
+				s.SQL[d] = script
 			}
 		}
 		x.result.Strategies = append(x.result.Strategies, s)
@@ -101,7 +106,7 @@ func (x *experiment) describe() error {
 func (x *experiment) job(arm scenarios.Arm) Job {
 	job := Job{Plan: arm.Plan, Tables: x.Sources, Target: x.Target, Reducers: x.Reducers, Mappers: x.Mappers}
 	if x.remote != nil {
-		job.SQL = x.SQL(arm, sql.Spark)
+		job.SQL, _ = x.SQL(arm, sql.Spark) // Preparing for a cluster has made sure that there is one.
 	}
 	return job
 }

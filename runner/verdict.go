@@ -3,12 +3,14 @@ package runner
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/profile"
 	"github.com/skewscope/skewscope/scenarios"
+	"github.com/skewscope/skewscope/scenarios/sql"
 )
 
 // worthwhile is the gain that a fix must bring before it is recommended.
@@ -207,5 +209,25 @@ func (x *experiment) warnings() (warnings []string) {
 			warnings = append(warnings, fmt.Sprintf("%s has only %s, and so that many map tasks at most, which limits any gain.", input.Table, text.Plural(groups, "row group")))
 		}
 	}
-	return append(warnings, x.Caveats...)
+	return slices.Concat(warnings, x.Caveats, x.unwritten())
+}
+
+// unwritten gives each reason for a missing script once.
+func (x *experiment) unwritten() (sentences []string) {
+	for _, d := range sql.Dialects {
+		strategies := map[string][]string{}
+		for _, s := range x.result.Strategies {
+			if why := s.NoSQL[d]; why != "" {
+				strategies[why] = append(strategies[why], s.Name)
+			}
+		}
+		for _, why := range slices.Sorted(maps.Keys(strategies)) {
+			which := " for " + text.List(strategies[why])
+			if len(strategies[why]) == len(x.result.Strategies) {
+				which = ""
+			}
+			sentences = append(sentences, fmt.Sprintf("No %s script was written%s: %s.", d.Engine(), which, why))
+		}
+	}
+	return sentences
 }

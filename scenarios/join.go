@@ -116,10 +116,11 @@ func unpruned(filterFirst bool) func(*planner) (plan.Node, error) {
 		p.note("Both engines prune columns and filter early by themselves, so they run this as they run prune.")
 		step := p.joins[0]
 		read := func(in *input) plan.Node {
+			all := union(in.fields, in.carried)
 			if filterFirst {
-				return in.readOnly(in.fields, nil, in.filter)
+				return in.readOnly(all, nil, in.filter)
 			}
-			return in.readOnly(in.fields, nil, nil)
+			return in.readOnly(all, nil, nil)
 		}
 		var joined plan.Node = p.sides(step, read(step.tables[0]), read(step.tables[1])).shuffled()
 		if !filterFirst {

@@ -11,7 +11,6 @@ import (
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/internal/source"
-	"github.com/skewscope/skewscope/internal/table"
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/internal/yamlfile"
 	"github.com/skewscope/skewscope/profile"
@@ -49,6 +48,8 @@ type input struct {
 	padded         bool          // an outer join may fill it with NULLs
 	filter         expr.Expr     // the part of where that is tested as it is read, on stored names
 	salt           []batch.Field
+	// carried is the lists and maps that the answer has. Only plans for SQL read them.
+	carried, carriedStored []batch.Field
 }
 
 // spare is a name, near the one given, that no table's column has.
@@ -104,9 +105,9 @@ func (in *input) use(f batch.Field) batch.Field {
 }
 
 func (in *input) storedAs(fields ...batch.Field) []batch.Field {
-	stored := make([]batch.Field, len(fields))
-	for i, position := range batch.Positions(in.fields, fields) {
-		stored[i] = in.stored[position]
+	stored, all := make([]batch.Field, len(fields)), slices.Concat(in.stored, in.carriedStored)
+	for i, position := range batch.Positions(slices.Concat(in.fields, in.carried), fields) {
+		stored[i] = all[position]
 	}
 	return stored
 }
@@ -258,9 +259,6 @@ func (p *planner) bindOutput() (err error) {
 			continue
 		}
 		p.selected, in.used = append(p.selected, plan.Keep(in.fields)...), in.fields
-		if i := slices.IndexFunc(in.src.Columns, func(c table.Column) bool { return c.Nested != "" }); i >= 0 {
-			p.Caveats = append(p.Caveats, fmt.Sprintf("Lists and maps, such as %s.%s, are left out of the rows.", in.table, in.src.Columns[i].Name))
-		}
 	}
 	return nil
 }
@@ -270,7 +268,7 @@ func (in *input) read(extra ...batch.Field) plan.Node {
 	wanted := slices.DeleteFunc(slices.Clone(in.fields), func(f batch.Field) bool {
 		return !slices.Contains(in.used, f) && !slices.Contains(extra, f)
 	})
-	return in.readOnly(wanted, in.filter, in.filter)
+	return in.readOnly(union(wanted, in.carried), in.filter, in.filter)
 }
 
 func (in *input) readOnly(fields []batch.Field, prune, filter expr.Expr) plan.Node {

@@ -13,6 +13,7 @@ import (
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/source"
 	"github.com/skewscope/skewscope/internal/target"
+	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/internal/yamlfile"
 	"github.com/skewscope/skewscope/profile"
 	"github.com/skewscope/skewscope/scenarios/plan"
@@ -77,9 +78,11 @@ type Arm struct {
 	// Roughly is true for a sample whose size is only near the one asked for.
 	Roughly bool
 
-	hive    *sql.Native
-	unaided bool   // nothing pins the plan
-	script  string // the user's own, in place of a plan
+	strategy strategy
+	carrying plan.Node // Plan with the answer's lists and maps, if it has any
+	hive     *sql.Native
+	unaided  bool   // nothing pins the plan
+	script   string // the user's own, in place of a plan
 }
 
 // Skipped is a strategy that does not suit the query.
@@ -129,10 +132,17 @@ func (s *Scenario) Prepare(ctx context.Context, opts Options) (_ *Prepared, err 
 	if err := p.bind(); err != nil {
 		return nil, yamlfile.At(s.Query.line, err)
 	}
-	if err := p.planAll(opts.Only); err != nil || opts.Cluster == nil {
-		return prepared, err
+	if err := p.planAll(opts.Only); err != nil {
+		return nil, err
 	}
-	return prepared, prepared.forSpark()
+	if err := p.planCarrying(opts.Cluster != nil); err != nil {
+		return nil, err
+	}
+	p.noteTables()
+	if opts.Cluster != nil {
+		return prepared, prepared.forSpark()
+	}
+	return prepared, nil
 }
 
 // SparkDefaults is the strategy that leaves the naive query to Spark.
@@ -142,11 +152,16 @@ const SparkDefaults = "spark-defaults"
 func (p *Prepared) forSpark() error {
 	p.Default = SparkDefaults
 	p.Arms = append(p.Arms, Arm{
-		Name: SparkDefaults, About: "the naive query, with the cluster's own settings and adaptive execution on", Plan: p.Arms[0].Plan, unaided: true,
+		Name: SparkDefaults, About: "the naive query, with the cluster's own settings and adaptive execution on",
+		Plan: p.Arms[0].Plan, carrying: p.Arms[0].carrying, unaided: true,
 	})
 	first := map[string]string{}
 	for i, arm := range p.Arms {
-		setup, query, err := sql.Split(p.SQL(arm, sql.Spark))
+		script, err := p.SQL(arm, sql.Spark)
+		if err != nil {
+			return err
+		}
+		setup, query, err := sql.Split(script)
 		if err != nil {
 			return err
 		}
@@ -197,7 +212,7 @@ func (p *planner) planAll(only []string) error {
 		return err
 	}
 	for i, s := range chosen {
-		p.arm = Arm{Name: s.name, About: s.about}
+		p.arm = Arm{Name: s.name, About: s.about, strategy: s}
 		if i == 0 {
 			p.arm.Name = Naive
 		}
@@ -222,6 +237,21 @@ func (p *planner) planAll(only []string) error {
 	return nil
 }
 
+// noteTables adds what was noticed in the tables, where it bears on this query.
+func (p *planner) noteTables() {
+	for _, in := range p.inputs {
+		if n := in.src.Ignored.Uncommitted; n > 0 {
+			p.Caveats = append(p.Caveats, fmt.Sprintf("%s is a streaming sink, and is read without the %s that its log does not list.", in.table, text.Plural(n, "file")))
+		}
+		used := batch.Names(in.storedAs(in.used...))
+		for _, c := range in.src.Columns {
+			if c.ICUCollation != "" && slices.Contains(used, c.Name) {
+				p.Caveats = append(p.Caveats, c.CollationCaveat())
+			}
+		}
+	}
+}
+
 // Dialects lists those that an arm can be written in.
 func (a Arm) Dialects() []sql.Dialect {
 	if a.script != "" || a.unaided {
@@ -230,14 +260,14 @@ func (a Arm) Dialects() []sql.Dialect {
 	return sql.Dialects
 }
 
-// SQL writes an arm as a whole script.
-func (p *Prepared) SQL(arm Arm, dialect sql.Dialect) string {
+// SQL writes an arm as a whole script, or says why none can give its rows in that dialect.
+func (p *Prepared) SQL(arm Arm, dialect sql.Dialect) (string, error) {
 	if arm.script != "" {
-		return arm.script
+		return arm.script, nil
 	}
 	script := sql.Script{
 		Comments: append([]string{fmt.Sprintf("%s, strategy %s: %s", p.Name, arm.Name, arm.About)}, arm.Notes...),
-		Root:     arm.Plan, Tables: p.Sources, Target: p.Target, Reducers: p.Reducers, Mappers: p.Mappers, Unaided: arm.unaided,
+		Root:     cmp.Or(arm.carrying, arm.Plan), Tables: p.Sources, Target: p.Target, Reducers: p.Reducers, Mappers: p.Mappers, Unaided: arm.unaided,
 	}
 	if dialect == sql.Hive {
 		script.Native = arm.hive

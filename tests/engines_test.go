@@ -78,7 +78,9 @@ func trialsOf(t *testing.T, name string, p *scenarios.Prepared) (trials []trial)
 		}
 		tr.want, _ = execute(t, &local.Engine{}, p, root)
 		for _, d := range sql.Dialects {
-			tr.scripts[d] = p.SQL(arm, d)
+			var err error
+			tr.scripts[d], err = p.SQL(arm, d)
+			require.NoError(t, err, tr.name)
 		}
 		if arm.SameAs == "" || slices.Contains(scenarios.Builtin(), name) {
 			trials = append(trials, tr)

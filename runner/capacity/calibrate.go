@@ -103,9 +103,13 @@ func (c Calibration) measure(ctx context.Context, dir, strategy, file string) (s
 	if err != nil {
 		return sample{}, err
 	}
+	script, err := p.SQL(p.Arms[0], sql.Spark)
+	if err != nil {
+		return sample{}, err
+	}
 	runs := make([]*runner.Execution, warmup+repeat)
 	for i := range runs {
-		if runs[i], err = c.Engine.Run(ctx, runner.Job{SQL: p.SQL(p.Arms[0], sql.Spark)}); err != nil {
+		if runs[i], err = c.Engine.Run(ctx, runner.Job{SQL: script}); err != nil {
 			return sample{}, err
 		} else if runs[i].LoadsMissing != "" {
 			return sample{}, errors.New("calibrating needs task times: " + runs[i].LoadsMissing + "; set --spark-ui")

@@ -63,7 +63,7 @@ func refuseFormats(s *connect.Session, location string) error {
 			roots = ""
 		}
 		base, _ := doublestar.SplitPattern(location + "/")
-		found, err := s.Rows("SELECT path FROM binaryFile." + sql.Name(base+"/"+roots+f.Marker) + " LIMIT 1")
+		found, err := s.Rows("SELECT path FROM binaryFile." + sql.Quote(base+"/"+roots+f.Marker) + " LIMIT 1")
 		if _, refused := errors.AsType[*connect.Refusal](err); err != nil && !refused {
 			return err
 		} else if len(found) > 0 {
@@ -75,7 +75,7 @@ func refuseFormats(s *connect.Session, location string) error {
 
 // leaves lists the columns under a struct, or those of the whole table.
 func leaves(s *connect.Session, parent []string) (all []parquetio.Leaf, err error) {
-	columns, err := describe(s, fmt.Sprintf("(SELECT %s.* FROM %s)", sql.Name(append([]string{listed}, parent...)...), listed))
+	columns, err := describe(s, fmt.Sprintf("(SELECT %s.* FROM %s)", sql.Quote(append([]string{listed}, parent...)...), listed))
 	for _, column := range columns {
 		leaf := parquetio.Leaf{Path: append(slices.Clip(parent), column[0])}
 		leaf.Name = strings.Join(leaf.Path, ".")
@@ -85,9 +85,10 @@ func leaves(s *connect.Session, parent []string) (all []parquetio.Leaf, err erro
 			all, err = append(all, inner...), cmp.Or(err, innerErr)
 			continue
 		}
+		kind, leaf.Collation, _ = strings.Cut(kind, " collate ")
 		var unknown error
 		if leaf.Type, unknown = batch.ParseType(kind); unknown != nil {
-			leaf.Nested = strings.Replace(kind, "array", "list", 1)
+			leaf.Nested, leaf.SparkType = strings.Replace(kind, "array", "list", 1), column[1]
 		}
 		all = append(all, leaf)
 	}
@@ -113,7 +114,7 @@ func listFiles(s *connect.Session, l *table.Listing, name string) error {
 	const most = 200_000
 	location := table.Location(name)
 	rows, err := s.Rows(fmt.Sprintf("SELECT _metadata.file_path, count(*), max(_metadata.file_size) FROM %s WITH (recursiveFileLookup = true) GROUP BY 1 LIMIT %d",
-		"parquet."+sql.Name(sql.Pattern(name)), most+1))
+		"parquet."+sql.Quote(sql.Pattern(name)), most+1))
 	if err := cmp.Or(err, text.Within("the number of files", len(rows), 0, most)); err != nil {
 		return err
 	}
@@ -142,7 +143,11 @@ func listFiles(s *connect.Session, l *table.Listing, name string) error {
 func (e *Engine) Select(ctx context.Context, query string, inputs ...source.Input) (lines []string, err error) {
 	err = e.client.Session(ctx, func(s *connect.Session) error {
 		for i, in := range inputs {
-			rows, err := begin(s, sql.Numbered(fmt.Sprint("t", i), in))
+			script, err := sql.Numbered(fmt.Sprint("t", i), in)
+			if err != nil {
+				return err
+			}
+			rows, err := begin(s, script)
 			if err != nil {
 				return err
 			}

@@ -37,6 +37,16 @@ func For(t target.Target) Dialect {
 	return Hive
 }
 
+// Engine is "Spark" or "Hive".
+func (d Dialect) Engine() string { return d.engine().Engine() }
+
+func (d Dialect) engine() target.Target {
+	if d == Spark {
+		return target.Spark
+	}
+	return target.Hive
+}
+
 // pick gives the first form for Spark and the second for Hive.
 func (d Dialect) pick(spark, hive string) string {
 	if d == Spark {
@@ -46,6 +56,27 @@ func (d Dialect) pick(spark, hive string) string {
 }
 
 func quoteName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
+
+// unsafeInName matches what the spark-sql shell acts on even between backquotes.
+var unsafeInName = regexp.MustCompile(`[;'"\r]|/\*|--`)
+
+// Quote puts each part of a dotted name in backquotes.
+func Quote(parts ...string) string {
+	quoted := make([]string, len(parts))
+	for i, part := range parts {
+		quoted[i] = quoteName(part)
+	}
+	return strings.Join(quoted, ".")
+}
+
+// Name is Quote for a script that a shell may have to split into statements.
+func Name(parts ...string) string {
+	name := Quote(parts...)
+	if unsafeInName.MatchString(name) {
+		return "IDENTIFIER(" + quoteString(name) + ")"
+	}
+	return name
+}
 
 var unsafeInAlias = regexp.MustCompile(`[^\pL\pN_]`)
 
@@ -86,8 +117,6 @@ func (d Dialect) typeName(t batch.Type) string {
 	switch t.Kind {
 	case batch.Null:
 		return "INT"
-	case batch.Time:
-		return "BIGINT"
 	case batch.TimestampNTZ, batch.TimestampNS:
 		return d.pick("TIMESTAMP_NTZ", "TIMESTAMP")
 	case batch.Varchar:
@@ -111,20 +140,22 @@ func (d Dialect) cast(arg string, to batch.Type, try bool) string {
 // literal has exactly the value's type, so that no implicit cast changes a comparison.
 func (d Dialect) literal(x batch.Value) string {
 	switch t := x.Type; {
+	case t.Kind == batch.Opaque: // It only pads a union, which gives it its type.
+		return "NULL"
 	case x.Null:
 		return d.cast("NULL", t, false)
 	case t.Kind == batch.Bool:
 		return strings.ToUpper(x.String())
 	case t.Kind == batch.Int32 && x.Word > math.MinInt32:
 		return x.String()
-	case t.Kind == batch.Time || t.Kind == batch.Int64 && x.Word > math.MinInt64:
+	case t.Kind == batch.Int64 && x.Word > math.MinInt64:
 		return fmt.Sprintf("%dL", x.Word)
 	case t.Kind >= batch.Binary || t.Text() && !utf8.ValidString(x.Bytes):
 		return d.cast("unhex('"+hex.EncodeToString([]byte(x.Bytes))+"')", t, false)
 	case t.Text():
 		return quoteString(x.Bytes)
-	case t.Kind == batch.Date:
-		return "DATE " + quoteString(x.String())
+	case t.Kind == batch.Date || t.Kind == batch.Time:
+		return d.typeName(t) + " " + quoteString(x.String())
 	}
 	return d.cast(quoteString(target.Spark.CastValue(x, batch.String.Type()).Bytes), x.Type, false)
 }

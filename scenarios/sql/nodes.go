@@ -95,8 +95,12 @@ func (w *writer) scan(n *plan.Scan) *query {
 	q.name = n.Table + "_rows"
 	stored := func(f batch.Field) string { return w.stored(src, src.Positions([]batch.Field{f})[0]) }
 	for _, f := range n.Columns {
-		if value := stored(f); value != q.values[f] {
-			q.set(f, value, strings.HasSuffix(value, ")"))
+		value, computed := stored(f), false
+		if w.folds && f.Type.Collation != 0 {
+			value, computed = folded(value, f.Type.Collation), true
+		}
+		if value != q.values[f] {
+			q.set(f, value, computed || strings.HasSuffix(value, ")"))
 		}
 	}
 	if src.Where != nil {
@@ -113,6 +117,9 @@ func (w *writer) project(n *plan.Project) *query {
 	var operands []batch.Field
 	computes := false
 	for _, c := range n.Columns {
+		if _, padding := c.Expr.(expr.Literal); padding && c.Expr.Type().Kind == batch.Opaque && w.Dialect == Hive {
+			w.err = fmt.Errorf("it pads rows with NULL in column %s, and Hive has no NULL of a list or map type", c.Name)
+		}
 		if _, plain := c.Expr.(expr.ColumnRef); !plain {
 			operands, computes = append(operands, expr.Columns(c.Expr)...), true
 		}

@@ -24,6 +24,8 @@ type Script struct {
 	Reducers int // on Spark, 0 leaves this and Mappers to the cluster
 	Mappers  int
 	Unaided  bool // leave Spark to plan the query: no hints, and only the settings that the answer depends on
+
+	folds bool // give strings that have a collation as they are compared
 }
 
 // Native is an engine's own way to get a plan: a plainer query, and settings.
@@ -34,7 +36,8 @@ type Native struct {
 }
 
 // Write prints comments, settings, table declarations and one SELECT.
-func (s Script) Write(d Dialect) string {
+// If no script can give the plan's rows on that engine, the error says why.
+func (s Script) Write(d Dialect) (string, error) {
 	w := &writer{
 		Script: s, Dialect: d, settings: d.baseSettings(s), tables: map[string]declaration{}, named: map[plan.Node]string{},
 		uses: map[plan.Node]int{}, stepNames: map[string]bool{},
@@ -47,11 +50,14 @@ func (s Script) Write(d Dialect) string {
 		for _, input := range plan.Inputs(n) {
 			w.uses[input]++
 		}
-		if scan, ok := n.(*plan.Scan); ok {
-			w.tables[scan.Table] = d.declare(scan.Table, s.Tables[scan.Table])
-		}
+	}
+	if err := w.declareTables(); err != nil {
+		return "", err
 	}
 	query := w.query(w.Root).String()
+	if w.err != nil {
+		return "", w.err
+	}
 	if s.Native != nil {
 		maps.Copy(w.settings, s.Native.Settings)
 	}
@@ -72,7 +78,7 @@ func (s Script) Write(d Dialect) string {
 	if out.WriteString("\n"); len(w.steps) > 0 {
 		out.WriteString("WITH " + strings.Join(w.steps, ",\n") + "\n")
 	}
-	return out.String() + query + ";\n"
+	return out.String() + query + ";\n", nil
 }
 
 // baseSettings turn off every fix that the engine would apply by itself. The plan's nodes turn on those that it uses.
@@ -112,6 +118,7 @@ type writer struct {
 	uses      map[plan.Node]int
 	aliases   int
 	mapJoined int64 // bytes of the tables that Hive is to broadcast
+	err       error // why the dialect cannot say the plan
 }
 
 type macro struct{ base, name, definition string }
@@ -165,10 +172,11 @@ func (w *writer) callMacro(m expr.Macro, args []string) string {
 }
 
 // Numbered is a Spark script that reads an input, with its columns named c0, c1 and so on.
-func Numbered(name string, in source.Input) string {
+// Strings come as they are compared, so that hash() of them is what a shuffle computes.
+func Numbered(name string, in source.Input) (string, error) {
 	scan := &plan.Project{Input: &plan.Scan{Table: name, Columns: in.Fields}}
 	for i, f := range in.Fields {
 		scan.Columns = append(scan.Columns, plan.Column{Name: fmt.Sprint("c", i), Expr: expr.Ref(f)})
 	}
-	return Script{Root: scan, Tables: map[string]*source.Source{name: in.Source}, Target: in.Target, Unaided: true}.Write(Spark)
+	return Script{Root: scan, Tables: map[string]*source.Source{name: in.Source}, Target: in.Target, Unaided: true, folds: true}.Write(Spark)
 }

@@ -2,6 +2,7 @@ package sql
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -91,10 +92,22 @@ func (w *writer) step(q *query) *query {
 		name = fmt.Sprintf("%s_%d", base, n)
 	}
 	w.stepNames[strings.ToLower(name)] = true
-	w.steps = append(w.steps, quoteName(name)+" AS (\n  "+strings.ReplaceAll(q.String(), "\n", "\n  ")+"\n)")
+	w.steps = append(w.steps, quoteName(name)+" AS (\n  "+indent(q.String())+"\n)")
 	next := reading(quoteName(name), q.fields)
 	next.name = base
 	return next
+}
+
+var nameOrNewline = regexp.MustCompile("`[^`]*`|\n")
+
+// indent leaves quoted names alone, as they may hold a newline. Strings hold neither that nor a backquote.
+func indent(query string) string {
+	return nameOrNewline.ReplaceAllStringFunc(query, func(token string) string {
+		if token == "\n" {
+			return "\n  "
+		}
+		return token
+	})
 }
 
 // open returns a query with q's rows that can take further clauses about the given fields.
