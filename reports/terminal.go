@@ -21,6 +21,7 @@ func remark(s *runner.Scenario, st *runner.Strategy) string {
 		{st.Name == s.Recommended, "recommended"},
 		{st.OutOfMemory, "out of memory"},
 		{slices.Contains(s.Differing(), st), "ANSWER DIFFERS"},
+		{st.Answer.Empty(), "NOTHING TO COMPARE"},
 		{st.Answer.Biased, "biased"},
 		{st.Answer.Hazard != "", "UNSAFE ON RETRY"},
 		{st.Deviation != "" && st.Name != scenarios.SparkDefaults, "not as planned"},

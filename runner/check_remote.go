@@ -23,12 +23,29 @@ func (x *experiment) inspectRemotely(ctx context.Context, arm scenarios.Arm, ans
 	if first.OutOfMemory {
 		return nil
 	}
-	if answer.Problem = schemaProblem(first.Answer.Columns, answer.Columns); answer.Problem != "" || first.Answer.Digest == answer.Digest {
+	if answer.Problem = schemaProblem(first.Answer.Columns, answer.Columns); answer.Problem != "" {
 		return nil
 	}
+	if first.Answer.Digest != answer.Digest {
+		if err := x.compareRows(ctx, arm, answer); err != nil || answer.Problem != "" {
+			return err
+		}
+	}
+	switch {
+	case x.Kind != scenarios.RewriteKind || arm.Name == first.Name:
+	case answer.Rows == 0 && x.Promise.Rows:
+		answer.Problem = bothEmpty
+	case answer.Rows > 1:
+		answer.Problem, err = x.remote.CompareOrder(ctx, x.job(x.Arms[0]), x.job(arm))
+	}
+	return err
+}
+
+func (x *experiment) compareRows(ctx context.Context, arm scenarios.Arm, answer *Answer) error {
 	d, err := x.remote.Compare(ctx, x.job(x.Arms[0]), x.job(arm))
 	if d.Only != [2]int64{} {
-		answer.Problem = fmt.Sprintf("it lacks %s of %s, and has %s more", text.Plural(d.Only[0], "row"), text.Comma(first.Answer.Rows), text.Comma(d.Only[1]))
+		all := x.result.Strategies[0].Answer.Rows
+		answer.Problem = fmt.Sprintf("it lacks %s of %s, and has %s more", text.Plural(d.Only[0], "row"), text.Comma(all), text.Comma(d.Only[1]))
 		answer.Examples = d.Examples
 	}
 	return err

@@ -27,6 +27,9 @@ type Remote interface {
 	Answer(ctx context.Context, job Job) (Answer, error)
 	// Compare finds the rows that only one job gives, with a tolerance for doubles.
 	Compare(ctx context.Context, first, second Job) (Difference, error)
+	// CompareOrder says how the second job fails to give the order that the first asks for, if it does.
+	// The two must have the same rows.
+	CompareOrder(ctx context.Context, first, second Job) (problem string, err error)
 }
 
 // A Difference is the rows that two answers do not share.

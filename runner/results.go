@@ -96,7 +96,7 @@ func (s *Scenario) Strategy(name string) *Strategy {
 // Differing lists the strategies that ran and failed their check.
 func (s *Scenario) Differing() (differing []*Strategy) {
 	for _, st := range s.Strategies {
-		if !st.OutOfMemory && !st.Answer.Matches && st.Answer.Problem != unchecked {
+		if !st.OutOfMemory && st.Answer.Differs() {
 			differing = append(differing, st)
 		}
 	}
@@ -184,4 +184,14 @@ type Answer struct {
 	Biased     bool     `json:"biased,omitempty"` // that gap is more than chance explains
 }
 
-const unchecked = "the naive strategy gave no answer to compare with"
+// These problems leave an answer neither right nor wrong.
+const (
+	unchecked = "the naive strategy gave no answer to compare with"
+	bothEmpty = "both answers are empty, which proves nothing"
+)
+
+// Differs reports whether the answer was checked, and is wrong.
+func (a Answer) Differs() bool { return !a.Matches && a.Problem != unchecked && !a.Empty() }
+
+// Empty reports whether the answer was refused because there are no rows to compare.
+func (a Answer) Empty() bool { return a.Problem == bothEmpty }

@@ -89,6 +89,9 @@ func (x *experiment) recommend() {
 
 func (x *experiment) rewriteVerdict() []string {
 	before, after := x.result.Strategies[0], x.result.Strategies[1]
+	if after.Answer.Empty() {
+		return []string{"Both answers are empty, which proves nothing. Check the filters and the variables, or pass --allow-empty."}
+	}
 	if after.Speedup == nil {
 		return nil
 	}
@@ -186,7 +189,7 @@ func (x *experiment) warnings() (warnings []string) {
 			warnings = append(warnings, fmt.Sprintf("%s ran out of memory.", s.Name))
 		case s.Answer.Problem == unchecked && s.Name == x.result.Recommended:
 			warnings = append(warnings, fmt.Sprintf("The answer of %s is unchecked: %s.", s.Name, unchecked))
-		case !s.Answer.Matches && s.Answer.Problem != unchecked:
+		case s.Answer.Differs():
 			warnings = append(warnings, fmt.Sprintf("Do not use %s, which changes the answer: %s.", s.Name, s.Answer.Problem))
 		case s.Answer.Biased:
 			warnings = append(warnings, fmt.Sprintf("Do not trust %s here: it gets a hot key's share wrong by %.1f points.", s.Name, 100**s.Answer.ShareError))

@@ -95,6 +95,7 @@ type Skipped struct {
 type Promise struct {
 	Order []plan.Order // the rows of each output are in this order
 	Total bool         // and so are the outputs; otherwise, no two outputs share a key
+	Rows  bool         // there is at least one
 
 	// A sample cannot have the naive one's rows. It has about SampleRows of Population's.
 	Population plan.Node

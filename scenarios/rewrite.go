@@ -25,6 +25,8 @@ const RewriteKind Kind = "rewrite"
 type Rewrite struct {
 	Before, After string            // the files
 	Tables        map[string]string // a path or catalog name for each name that the scripts use
+	Variables     map[string]string // for ${NAME}, ${hivevar:NAME} and ${hiveconf:NAME}
+	AllowEmpty    bool              // two empty answers count as equal
 	Reducers      int               // the cluster's own setting, if 0
 }
 
@@ -34,10 +36,18 @@ func (r Rewrite) Prepare(ctx context.Context, cluster source.Cluster) (_ *Prepar
 		Scenario: &Scenario{Name: "verify", About: About{Title: r.Before + " against " + r.After}}, Kind: RewriteKind, Target: target.Spark,
 		Reducers: cmp.Or(r.Reducers, target.DefaultReducers), Sources: map[string]*source.Source{},
 		Arms: []Arm{{Name: "before", About: r.Before}, {Name: "after", About: r.After}}, Default: "before",
+		Promise: Promise{Rows: !r.AllowEmpty},
 	}
 	var preamble string
 	if r.Reducers > 0 {
 		preamble = fmt.Sprintf("SET spark.sql.shuffle.partitions=%d;\n", r.Reducers)
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Variables)) {
+		statement, err := sql.SetVariable(name, r.Variables[name])
+		if err != nil {
+			return nil, err
+		}
+		preamble += statement
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Tables)) {
 		preamble += sql.View(name, r.Tables[name])
@@ -48,12 +58,29 @@ func (r Rewrite) Prepare(ctx context.Context, cluster source.Cluster) (_ *Prepar
 		}
 		p.Arms[i].script = preamble + p.Arms[i].script
 	}
+	for _, arm := range p.Arms {
+		if err := checkVariables(ctx, cluster, arm.script); err != nil {
+			return nil, fmt.Errorf("%s: %w", arm.About, err)
+		}
+	}
 	for name, path := range r.Tables {
 		if p.Sources[name], err = source.Open(ctx, path, source.Options{Target: p.Target, Cluster: cluster}); err != nil {
 			return nil, err
 		}
 	}
 	return p, nil
+}
+
+// checkVariables refuses a variable that Spark would replace with nothing.
+func checkVariables(ctx context.Context, cluster source.Cluster, script string) error {
+	variables, err := sql.Unassigned(script)
+	for _, v := range variables {
+		// A value with a quote in it breaks the query, which shows that there is one. Any other fault will come up again.
+		if isSet, err := cluster.Select(ctx, v.IsSetQuery()); err == nil && !slices.Contains(isSet, "true") {
+			return fmt.Errorf("the variable %s is not set; %s", v.Text, v.Remedy())
+		}
+	}
+	return err
 }
 
 func readScript(path string) (string, error) {

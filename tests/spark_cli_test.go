@@ -96,6 +96,47 @@ func verifyRewrites(t *testing.T, c *cli) {
 	assert.Len(t, testkit.Read(t, filepath.Join(c.dir, "t.parquet")).Rows, 1000)
 }
 
+// The table is stored in order of id, so a query with no ORDER BY gives that order by luck.
+func verifyOrders(t *testing.T, c *cli) {
+	testkit.New(t, "id bigint, g int, s string", 600, func(i int) []string {
+		return []string{strconv.Itoa(i), []string{testkit.Null, "1", "2"}[i%3], []string{"a", "B", "c", "D", "e"}[i%5]}
+	}).Write(t, filepath.Join(c.dir, "o.parquet"), 100, false)
+	const (
+		match, unsorted, other = "answers match", "not in the first query's order", "come in another order"
+		uncoalesced            = "SET spark.sql.adaptive.enabled=false;"
+	)
+	for _, test := range [][3]string{
+		{"SELECT id FROM o ORDER BY id", "SELECT id FROM o ORDER BY id DESC", unsorted + ", which is by id ASC"},
+		{"SELECT id FROM o ORDER BY id", "SELECT id FROM o", "does not order its rows"},
+		{"SELECT id FROM o", "SELECT id FROM o ORDER BY id DESC", match},
+		{"SELECT g, id FROM o ORDER BY g", uncoalesced + "SELECT g, id FROM o ORDER BY 1, id DESC", match},
+		{"SELECT g, id FROM o ORDER BY g", "SELECT g, id FROM o ORDER BY g NULLS LAST", unsorted},
+		{"SELECT g, id FROM o ORDER BY g, id", "SELECT g, id FROM o ORDER BY g, id DESC", unsorted},
+		{"SELECT id FROM o ORDER BY id", uncoalesced + "SELECT id FROM o CLUSTER BY id", unsorted},
+		{"SELECT id FROM o ORDER BY id DESC LIMIT 9", "SELECT * FROM (SELECT id FROM o ORDER BY -id LIMIT 9) ORDER BY id", unsorted},
+		{"SELECT s, sum(id) FROM o GROUP BY s ORDER BY sum(id)", "SELECT s, sum(id) FROM o GROUP BY s ORDER BY 2 DESC", unsorted},
+		// These order by values that the answer does not show.
+		{"SELECT id FROM o ORDER BY lower(s)", uncoalesced + "SELECT id FROM o ORDER BY upper(s), id DESC", match},
+		{"SELECT id FROM o ORDER BY lower(s)", "SELECT id FROM o ORDER BY s", other},
+	} {
+		code := 3
+		if test[2] == match {
+			code = 0
+		}
+		c.expect(t, code, test[2], c.verifying(t, test[0], test[1], "--table", "o=o.parquet")...)
+	}
+}
+
+func verifyVariables(t *testing.T, c *cli) {
+	const query = "SELECT id FROM range(5) WHERE string(id) = '${hivevar:run_date}'"
+	c.expect(t, 1, `before.sql: the variable \$\{hivevar:run_date\} is not set`, c.verifying(t, query, query)...)
+	c.expect(t, 0, "the same 1 row", c.verifying(t, query, "SELECT ${run_date}L AS id", "--var", "run_date=3")...)
+	c.expect(t, 3, "Both answers are empty", c.verifying(t, query, query, "--var", "run_date=a;b`c")...)
+	c.expect(t, 0, "the same 0 rows", c.verifying(t, query, query, "--var", "run_date=", "--allow-empty")...)
+	c.expect(t, 0, "answers match", c.verifying(t, "SELECT ${spark.sql.shuffle.partitions} a", "SET hivevar:n=4; SELECT ${n} a")...)
+	c.expect(t, 1, `after.sql: the variable \$\{env:NO_SUCH\}`, c.verifying(t, "SELECT '${env:PATH}' a", "SELECT '${env:NO_SUCH}' a")...)
+}
+
 func withoutUI(t *testing.T, c *cli) {
 	other := httptest.NewServer(http.NotFoundHandler())
 	defer other.Close()

@@ -13,10 +13,13 @@ import (
 func verifyCommand() *cli.Command {
 	return &cli.Command{
 		Name: "verify", Usage: "check on Spark that your rewrite gives the same answer, and measure it", ArgsUsage: "BEFORE.sql AFTER.sql",
-		Description: "Each file is SET lines and temporary views, if any, and then one query. It exits 3 if the answers differ.\n\nExample:\n" +
+		Description: "Each file is SET lines and temporary views, if any, and then one query. It exits 3 if the answers differ,\n" +
+			"in their rows or in an order that the first query asks for, or if both are empty.\n\nExample:\n" +
 			"  skewscope verify before.sql after.sql --table orders=s3a://lake/orders --table users=sales.users",
 		Flags: slices.Concat([]cli.Flag{
 			repeated("table", "let the scripts read a path or a catalog table by a name: `NAME=TABLE`"),
+			repeated("var", "give ${NAME}, ${hivevar:NAME} and ${hiveconf:NAME} a value: `NAME=VALUE`"),
+			toggle("allow-empty", "count two empty answers as equal"),
 			option("tolerance", "count doubles as equal within this `SHARE` of their size (default: 1e-9)"),
 			option("reducers", "shuffle to `N` reducers (default: the cluster's setting)"), jsonFlag(),
 		}, measureFlags(), sparkFlags()),
@@ -25,7 +28,10 @@ func verifyCommand() *cli.Command {
 }
 
 func verify(f *flags) error {
-	rewrite := scenarios.Rewrite{Before: f.Args().Get(0), After: f.Args().Get(1), Tables: f.pairs("table"), Reducers: f.reducers()}
+	rewrite := scenarios.Rewrite{
+		Before: f.Args().Get(0), After: f.Args().Get(1), Tables: f.pairs("table"), Variables: f.pairs("var"),
+		AllowEmpty: f.Bool("allow-empty"), Reducers: f.reducers(),
+	}
 	x, tolerance := f.experiment(), parse(f, "tolerance", text.ParseShare)
 	if f.NArg() != 2 || !f.onSpark() && f.IsSet("engine") {
 		f.fail("verify takes two SQL files, and runs only on Spark")
@@ -41,6 +47,9 @@ func verify(f *flags) error {
 	}
 	if err := x.run([]trial{both}, nil); err != nil {
 		return err
+	}
+	if answer := x.results.Scenarios[0].Strategy("after").Answer; answer.Empty() {
+		return checkFailed("%s; pass --allow-empty if that is expected", answer.Problem)
 	}
 	return x.checkAnswers()
 }

@@ -191,6 +191,8 @@ func (c *Client) explain(err error) error {
 		return fmt.Errorf("the token was refused by Spark at %s: %s", c.address, message)
 	case codes.Canceled:
 		return context.Canceled
+	case codes.DeadlineExceeded:
+		return context.DeadlineExceeded
 	default:
 		return &Refusal{cause.ErrorClass, message}
 	}

@@ -22,7 +22,7 @@ type shape struct{ all, exact, floats []string }
 func shapeOf(columns [][]string) (s shape) {
 	for i, column := range columns {
 		name := fmt.Sprint("c", i)
-		if s.all = append(s.all, name); column[1] == "double" || column[1] == "float" {
+		if s.all = append(s.all, name); isFloat(column) {
 			s.floats = append(s.floats, name)
 		} else {
 			s.exact = append(s.exact, name)
@@ -30,6 +30,8 @@ func shapeOf(columns [][]string) (s shape) {
 	}
 	return s
 }
+
+func isFloat(column []string) bool { return column[1] == "double" || column[1] == "float" }
 
 func (s shape) from(query string) string {
 	return fmt.Sprintf("SELECT * FROM %s AS answer(%s)", query, strings.Join(s.all, ", "))

@@ -12,7 +12,7 @@ import (
 // hazard looks for a shuffle key that a retried task would compute differently.
 // Broadcasts are turned off for it, since a table that is small here may be shuffled in production.
 func hazard(s *connect.Session, query string) (string, error) {
-	err := s.Exec("SET spark.sql.autoBroadcastJoinThreshold=-1", "SET spark.sql.debug.maxToStringFields=100000")
+	err := s.Exec("SET spark.sql.autoBroadcastJoinThreshold=-1", wholePlans)
 	explained, explainErr := cell(s, "EXPLAIN SELECT * FROM "+query, 0)
 	if function := unstableKey(explained); function != "" {
 		return "it shuffles by " + function + "(), so a retried task can lose or repeat rows; use a hash of stable columns", nil

@@ -64,7 +64,7 @@ func refuseFormats(s *connect.Session, location string) error {
 		}
 		base, _ := doublestar.SplitPattern(location + "/")
 		found, err := s.Rows("SELECT path FROM binaryFile." + sql.Quote(base+"/"+roots+f.Marker) + " LIMIT 1")
-		if _, refused := errors.AsType[*connect.Refusal](err); err != nil && !refused {
+		if refusal, refused := errors.AsType[*connect.Refusal](err); err != nil && (!refused || refusal.Class != "PATH_NOT_FOUND") {
 			return err
 		} else if len(found) > 0 {
 			return f.Refuse(location)
