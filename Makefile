@@ -2,7 +2,7 @@ SHELL := bash
 .SHELLFLAGS := -eo pipefail -c
 ENGINES := engines=$$(scripts/engines) && eval "$$engines" &&
 
-.PHONY: build test test-engines lint bench spark dist
+.PHONY: build test test-race test-engines lint bench spark dist
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/skewscope ./cmd/skewscope
@@ -12,6 +12,10 @@ dist:
 
 test:
 	go test ./...
+
+# The race detector needs a C compiler, and makes the tests several times slower.
+test-race:
+	go test -race -timeout 20m ./...
 
 # These three install Spark, Hive, DuckDB and Polars on first use; see scripts/engines.
 test-engines:
