@@ -105,9 +105,13 @@ func (in *input) use(f batch.Field) batch.Field {
 }
 
 func (in *input) storedAs(fields ...batch.Field) []batch.Field {
-	stored, all := make([]batch.Field, len(fields)), slices.Concat(in.stored, in.carriedStored)
-	for i, position := range batch.Positions(slices.Concat(in.fields, in.carried), fields) {
-		stored[i] = all[position]
+	stored := make([]batch.Field, len(fields))
+	for i, f := range fields {
+		if f.Type.Kind == batch.Opaque {
+			stored[i] = in.carriedStored[slices.Index(in.carried, f)]
+		} else {
+			stored[i] = in.stored[slices.Index(in.fields, f)]
+		}
 	}
 	return stored
 }

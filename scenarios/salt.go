@@ -112,7 +112,10 @@ func (p *planner) saltColumns(in *input, key []batch.Field) (chosen []batch.Fiel
 		}
 	}
 	const mostCandidates, mostChosen = 64, 3
-	candidates := without(union(in.used, in.fields), key)
+	readable := slices.DeleteFunc(slices.Clone(in.fields), func(f batch.Field) bool {
+		return in.src.Columns[in.src.Position(in.storedAs(f)[0].Name)].Obstacle(p.Target).Blocks()
+	})
+	candidates := without(union(in.used, readable), key)
 	if candidates = candidates[:min(len(candidates), mostCandidates)]; len(candidates) == 0 {
 		return nil, skip("the table has no column besides the key to take a repeatable salt from")
 	} else if len(chosen) > 0 {

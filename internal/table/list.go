@@ -33,7 +33,7 @@ type lister struct {
 
 func list(path string, remote *Listing) (*lister, error) {
 	if remote != nil {
-		return remote.lister(path)
+		return remote.lister(path), remote.RefuseACID()
 	}
 	l := &lister{root: path, sinks: map[string]*sinkLog{}}
 	info, err := os.Stat(path)

@@ -25,16 +25,23 @@ type ListedFile struct {
 	Rows, Size int64
 }
 
-func (l *Listing) lister(path string) (*lister, error) {
-	out := &lister{root: ".", pattern: IsGlob(path)}
+// RefuseACID fails if the files are those of a Hive ACID table.
+func (l *Listing) RefuseACID() error {
 	for _, f := range l.Files {
 		segments := strings.Split(f.Name, "/")
 		if i := slices.IndexFunc(segments[:len(segments)-1], acidFolder.MatchString); i >= 0 {
-			return nil, refuseACID(l.Root + "/" + strings.Join(segments[:i+1], "/"))
+			return refuseACID(l.Root + "/" + strings.Join(segments[:i+1], "/"))
 		}
+	}
+	return nil
+}
+
+func (l *Listing) lister(path string) *lister {
+	out := &lister{root: ".", pattern: IsGlob(path)}
+	for _, f := range l.Files {
 		out.paths = append(out.paths, filepath.FromSlash(f.Name))
 	}
-	return out, nil
+	return out
 }
 
 func (l *Listing) describe(files []*File) {

@@ -46,7 +46,7 @@ var (
 	anySort    = regexp.MustCompile(`(?m)^[ :+-]*Sort \[`)
 	totalSort  = regexp.MustCompile(`(?s)^Sort \[(.*)\], true`)
 	projection = regexp.MustCompile(`(?s)^Project \[(.*)\]`)
-	keepsOrder = regexp.MustCompile(`^(Filter|GlobalLimit|LocalLimit|Offset|WithCTE)\b`)
+	keepsOrder = regexp.MustCompile(`^(Project|Filter|GlobalLimit|LocalLimit|Offset|WithCTE)\b`)
 	sortItem   = regexp.MustCompile(`(?s)^(.*) ((?:ASC|DESC) NULLS (?:FIRST|LAST))$`)
 	ownName    = regexp.MustCompile(`(?s)^(.*) AS c\d+#\d+L?$`)
 )
@@ -56,19 +56,29 @@ var (
 func readOrdering(plan string) ordering {
 	o := ordering{sorts: anySort.MatchString(plan)}
 	var columns []string // what each column of the answer is, in terms of the current node's input
-	for _, node := range lastChild.Split(plan, -1) {
+	nodes := lastChild.Split(plan, -1)
+	for i, node := range nodes {
 		node = otherChild.ReplaceAllString(node, "")
-		if m := totalSort.FindStringSubmatch(node); m != nil {
-			o.promised, o.keys = true, sortKeys(items(m[1]), columns)
+		if m := totalSort.FindStringSubmatch(node); m != nil && i+1 < len(nodes) {
+			// Spark may sort by an expression again, although the projection under the sort has computed it.
+			computed := project(slices.Clone(columns), definitions(nodes[i+1]))
+			o.promised, o.keys = true, sortKeys(items(m[1]), columns, computed)
 			break
 		}
-		if m := projection.FindStringSubmatch(node); m != nil {
-			columns = project(columns, items(m[1]))
-		} else if !keepsOrder.MatchString(node) {
+		if !keepsOrder.MatchString(node) {
 			break
 		}
+		columns = project(columns, definitions(node))
 	}
 	return o
+}
+
+// definitions lists a projection's columns. Any other node has none.
+func definitions(node string) []string {
+	if m := projection.FindStringSubmatch(otherChild.ReplaceAllString(node, "")); m != nil {
+		return items(m[1])
+	}
+	return nil
 }
 
 func project(columns, definitions []string) []string {
@@ -89,12 +99,12 @@ func project(columns, definitions []string) []string {
 }
 
 // sortKeys takes a key for hidden if its text cannot be read, which only costs a slower check.
-func sortKeys(sortItems, columns []string) []sortKey {
+func sortKeys(sortItems, columns, computed []string) []sortKey {
 	keys := make([]sortKey, len(sortItems))
 	for i, item := range sortItems {
 		keys[i].column = hidden
 		if m := sortItem.FindStringSubmatch(item); m != nil {
-			keys[i] = sortKey{slices.Index(columns, m[1]), m[2]}
+			keys[i] = sortKey{max(slices.Index(columns, m[1]), slices.Index(computed, m[1])), m[2]}
 		}
 	}
 	return keys

@@ -37,9 +37,11 @@ func (e *Engine) List(ctx context.Context, name string) (*table.Listing, error) 
 		}
 		if err != nil {
 			return err
-		} else if err = s.Exec(sql.View(listed, name)); err != nil {
-			return err
-		} else if l.Leaves, err = leaves(s, nil); err != nil {
+		}
+		if err := s.Exec(sql.View(listed, name)); err != nil {
+			return explainSchemaFailure(s, name, err)
+		}
+		if l.Leaves, err = leaves(s, nil); err != nil {
 			return err
 		}
 		return list(s, l, name)
@@ -51,6 +53,16 @@ func (e *Engine) List(ctx context.Context, name string) (*table.Listing, error) 
 		}
 	}
 	return l, err
+}
+
+// explainSchemaFailure looks for Hive ACID folders, in which Spark finds no files to take a schema from.
+func explainSchemaFailure(s *connect.Session, name string, err error) error {
+	var l table.Listing
+	refusal, refused := errors.AsType[*connect.Refusal](err)
+	if refused && refusal.Class == "UNABLE_TO_INFER_SCHEMA" && listFiles(s, &l, name) == nil {
+		return cmp.Or(l.RefuseACID(), err)
+	}
+	return err
 }
 
 var password = regexp.MustCompile(`://[^/]*:.*@|[?&](sig|X-Amz-\w+)=`)

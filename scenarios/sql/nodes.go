@@ -15,7 +15,9 @@ import (
 // query writes a node. One with several parents becomes a step, which they all read.
 func (w *writer) query(n plan.Node) *query {
 	if name, ok := w.named[n]; ok {
-		return reading(name, stateFields(n))
+		q := reading(name, stateFields(n))
+		q.name = strings.Trim(name, "`")
+		return q
 	}
 	q := w.build(n)
 	if _, scan := n.(*plan.Scan); w.uses[n] > 1 && !scan {
@@ -170,7 +172,10 @@ func (w *writer) sort(n *plan.Sort) *query {
 	order := orderBy(n.By, aliasOf)
 	_, limitedEarly := input.(*plan.Top)
 	switch {
-	case exchange.Spread == plan.Hash: // Any limit applies to each reducer, which SQL cannot say; a later step has it too.
+	case exchange.Spread == plan.Hash:
+		if n.Limit > 0 {
+			w.remark("SQL cannot limit each reducer's rows, as the plan does, so here all of them reach the last step.")
+		}
 		q.clauses = []string{"DISTRIBUTE BY " + q.list(exchange.Keys), "SORT BY " + order}
 		q.name, q.closed, q.bare = "sorted_runs", true, false
 		return q

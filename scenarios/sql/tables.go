@@ -184,14 +184,14 @@ func (d Dialect) shapeName(s *parquetio.Shape) string {
 func (w *writer) stored(src *source.Source, column int) string {
 	c := src.Columns[column]
 	value := Name(c.Path...)
-	if w.Dialect != Hive || !c.Partition || !c.Type.Text() {
+	if w.Dialect != Hive || !c.Partition || !hasNullPartition(src, c.Name) {
 		return value
 	}
-	fromEnd := len(src.Columns) - column
-	if slices.ContainsFunc(src.Files, func(f *table.File) bool { return f.Values[len(f.Values)-fromEnd].Null }) {
-		return fmt.Sprintf("nullif(%s, %s)", value, quoteString(table.NullPartition))
+	value = fmt.Sprintf("nullif(%s, %s)", value, quoteString(table.NullPartition))
+	if c.Type.Text() {
+		return value
 	}
-	return value
+	return w.cast(value, c.Type, false)
 }
 
 // folded is what Spark compares and shuffles in place of a string that has a collation.

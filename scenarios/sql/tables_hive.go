@@ -66,7 +66,7 @@ func hivePartitioned(name string, src *source.Source, stored string, whole bool)
 		switch {
 		case hiveRefusesName(&c):
 			return declaration{}, fmt.Errorf("its partition column %q has a name that Hive refuses", c.Name)
-		case c.Obstacle(Hive.engine()).Blocks(): // The query does not read it, or the script would have been refused.
+		case hasNullPartition(src, c.Name) && !c.Type.Text(), c.Obstacle(Hive.engine()).Blocks(): // Hive checks each value against the type.
 			keys = append(keys, quoteName(c.Name)+" STRING")
 		default:
 			keys = append(keys, quoteName(c.Name)+" "+Hive.typeName(c.Type))
@@ -92,6 +92,11 @@ func hivePartitioned(name string, src *source.Source, stored string, whole bool)
 		changes = comment("Hive refuses to add the NULL partition under its usual name.") + setting + "skewscope_unused;\n" + changes + setting + table.NullPartition + ";\n"
 	}
 	return declaration{view, fmt.Sprintf("CREATE EXTERNAL TABLE IF NOT EXISTS %s %s;\n", view, definition) + changes}, nil
+}
+
+func hasNullPartition(src *source.Source, column string) bool {
+	fromEnd := len(src.Columns) - src.Position(column) // Partition columns come last.
+	return slices.ContainsFunc(src.Files, func(f *table.File) bool { return f.Values[len(f.Values)-fromEnd].Null })
 }
 
 type partitionList struct {
