@@ -15,11 +15,11 @@ test:
 
 # The race detector needs a C compiler, and makes the tests several times slower.
 test-race:
-	go test -race -timeout 20m ./...
+	GORACE=atexit_sleep_ms=0 go test -race -timeout 20m ./...
 
 # These three install Spark, Hive, DuckDB and Polars on first use; see scripts/engines.
 test-engines:
-	$(ENGINES) go test -tags engines -timeout 20m -count 1 -run '^TestEngines' ./...
+	$(ENGINES) go test -tags engines -timeout 30m -count 1 -run '^TestEngines' ./...
 
 bench: build
 	$(ENGINES) go run ./bench $(BENCH)

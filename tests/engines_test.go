@@ -78,9 +78,12 @@ func trialsOf(t *testing.T, name string, p *scenarios.Prepared) (trials []trial)
 		}
 		tr.want, _ = execute(t, &local.Engine{}, p, root)
 		for _, d := range sql.Dialects {
-			var err error
-			tr.scripts[d], err = p.SQL(arm, d)
+			script, err := p.SQL(arm, d)
+			if _, mayBeRefused := hardTables[name]; err != nil && mayBeRefused {
+				continue
+			}
 			require.NoError(t, err, tr.name)
+			tr.scripts[d] = script
 		}
 		if arm.SameAs == "" || slices.Contains(scenarios.Builtin(), name) {
 			trials = append(trials, tr)
@@ -178,10 +181,18 @@ func runScripts(t *testing.T, d sql.Dialect, scripts []string) [][]string {
 
 func TestEnginesGiveTheExecutorsRows(t *testing.T) {
 	typesDir := t.TempDir()
-	trials := append(allTrials(t), typesTrial(t, typesDir))
+	runTrials(t, append(allTrials(t), typesTrial(t, typesDir)))
+	// The engines have ended by now, and must have left the files as they were.
+	t.Cleanup(func() { assert.FileExists(t, filepath.Join(typesDir, "all", "part-00000.parquet")) })
+}
+
+func TestEnginesReadHardTables(t *testing.T) { runTrials(t, hardTrials(t)) }
+
+func runTrials(t *testing.T, all []trial) {
 	for _, d := range sql.Dialects {
 		t.Run(string(d), func(t *testing.T) {
 			t.Parallel()
+			trials := slices.DeleteFunc(slices.Clone(all), func(tr trial) bool { return tr.scripts[d] == "" })
 			scripts := make([]string, len(trials))
 			for i, tr := range trials {
 				scripts[i] = tr.scripts[d]
@@ -192,6 +203,4 @@ func TestEnginesGiveTheExecutorsRows(t *testing.T) {
 			t.Logf("ran %d scripts", len(scripts))
 		})
 	}
-	// The engines have ended by now, and must have left the files as they were.
-	t.Cleanup(func() { assert.FileExists(t, filepath.Join(typesDir, "all", "part-00000.parquet")) })
 }

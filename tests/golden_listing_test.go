@@ -35,7 +35,10 @@ var hashedTable = regexp.MustCompile("(`skewscope_\\w+_)([0-9a-f]{6}|[0-9a-f]{12
 
 // script is an arm's SQL, with nothing in it that depends on the temporary folder.
 func (l *listing) script(arm scenarios.Arm, dialect sql.Dialect) string {
-	script := l.prepared.SQL(arm, dialect)
+	script, err := l.prepared.SQL(arm, dialect)
+	if err != nil {
+		return "No script: " + err.Error() + "\n"
+	}
 	script = strings.ReplaceAll(script, l.dataDir, "/data")
 	// Each hash keeps a number of its own, so a query that reads a name other than the declared one still shows.
 	return hashedTable.ReplaceAllStringFunc(script, func(name string) string {

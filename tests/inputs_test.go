@@ -111,6 +111,10 @@ var inputs = map[string]input{
 	"Delta":   {make: all(plain, other("_delta_log/0.json", "{}")), fails: "is a Delta table"},
 	"Iceberg": {make: all(column("data/a.parquet", "k int", "1"), other("metadata/v1.metadata.json", "{}")), fails: "is an Iceberg table"},
 	"Hudi":    {make: all(plain, other(".hoodie/hoodie.properties", "x")), fails: "is a Hudi table"},
+	"Hive ACID": {fails: "base_0000002 belongs to a Hive ACID table", make: all(
+		column("p=1/base_0000002/000000_0", "k int", "1"), column("p=1/delta_0000001_0000001_0000/000000_0", "k int", "1"))},
+	"truncated Hive ACID":       {make: all(plain, other("base_0000009_v0000012/_empty", "")), fails: "Hive ACID"},
+	"folders named like ACID's": {make: all(column("base_2026/a", "k int", "1"), column("delta_2026_01/a", "k int", "1")), want: counts{"1": 2}},
 
 	"int and bigint":     {make: all(plain, column("b.parquet", "k int", "2")), want: counts{"1": 2, "2": 2}, finding: "int in 1 file (such as"},
 	"number and string":  {make: all(plain, column("b.parquet", "k string", "2", "x")), want: counts{"'1'": 2, "'2'": 2, "'x'": 1}, finding: "string in 1 file"},

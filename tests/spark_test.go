@@ -95,6 +95,10 @@ func sameProfiles(t *testing.T, engine *spark.Engine) {
 	}
 	same(dir+"/it's parted", profile.Options{Where: "dt > '2026-01-01' AND k <> 'u1'"})
 	same(dir+"/it's parted/dt=*/c=a*", profile.Options{Keys: [][]string{{"k", "dt"}}, Sample: "bucket 1/2 on k"})
+	collated := sparkWritten + "/collated.parquet"
+	same(collated, profile.Options{Keys: [][]string{{"s.both"}}, Where: "lcase <> 'B'", Join: &profile.JoinOptions{Table: collated, On: [][2]string{{"lcase", "lcase"}}}})
+	same(sparkWritten+"/legacy_pacific.parquet", profile.Options{Keys: [][]string{{"d"}, {"t"}}})
+	same(sparkWritten+"/variant.parquet", profile.Options{})
 	nested(t, dir)
 	same(dir+"/a.parquet", profile.Options{})
 }
@@ -145,6 +149,12 @@ func remoteTables(t *testing.T, cli *cli, server *testkit.Spark) {
 	cli.expect(t, 0, `k = 7 puts 2,501 rows`, "profile", "default.orders", "--key", "k")
 	cli.expect(t, 0, `spark-defaults +2,500 `, "advise", "orders", "--group-by", "k", "--reducers", "3", "--repeat", "1")
 	cli.expect(t, 1, `the cluster cannot see this path`, "profile", "/nowhere/at/all")
+
+	lists, err := filepath.Abs(sparkWritten + "/nested.parquet")
+	require.NoError(t, err)
+	cli.expect(t, 0, `salt +200 `, "advise", lists, "--join", lists, "--on", "k=id", "--how", "left", "--reducers", "3", "--repeat", "1", "--strategy", "salt")
+	testkit.Column(t, "k int", "1").Save(t, cli.dir, "acid", "base_0000001", "000000_0")
+	cli.expect(t, 1, `Hive ACID table`, "profile", "acid")
 
 	testkit.Column(t, "k int", "1").Save(t, cli.dir, "lake", "p=1", "a.parquet")
 	cli.expect(t, 0, `1 rows`, "profile", fmt.Sprintf("file://%s/lake", cli.dir))

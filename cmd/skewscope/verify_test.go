@@ -1,0 +1,49 @@
+package main
+
+import (
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/skewscope/skewscope/internal/testkit"
+	"github.com/skewscope/skewscope/internal/testkit/fakespark"
+)
+
+func TestVerifyDoesNotPassOnNothing(t *testing.T) {
+	const (
+		dated  = "SELECT k FROM t WHERE dt = '${run_date}'"
+		sorted = "== Optimized Logical Plan ==\nProject [k#1 AS c0#2]\n+- Sort [k#1 ASC NULLS FIRST], true\n"
+	)
+	for name, c := range map[string]struct {
+		query, rows, plan string
+		flags             []string
+		code              int
+		want              string
+	}{
+		"an unset variable": {query: dated, rows: "5", code: 1, want: "${run_date} is not set; give it with --var run_date=VALUE"},
+		"a set variable":    {query: dated, rows: "5", flags: []string{"--var", "run_date=2026-01-01"}, want: "The answers match"},
+		"no rows":           {query: "SELECT k FROM t", rows: "0", code: 3, want: "both answers are empty"},
+		"no rows, allowed":  {query: "SELECT k FROM t", rows: "0", flags: []string{"--allow-empty"}, want: "The answers match"},
+		"another order":     {query: "SELECT k FROM t ORDER BY k", rows: "5", plan: sorted, code: 3, want: "not in the first query's order"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			server, dir := fakespark.Start(t), t.TempDir()
+			server.On(`^DESCRIBE`, fakespark.Row("k", "int"))
+			server.On(`xxhash64`, fakespark.Row(c.rows, "00c0ffee00c0ffee"))
+			server.On(`^EXPLAIN EXTENDED`, fakespark.Row(c.plan))
+			server.On(`^WITH numbered`, fakespark.Row("2"))
+			server.On(`run_date.* NOT IN`, fakespark.Row("false"))
+			testkit.WriteFile(t, filepath.Join(dir, "q.sql"), []byte(c.query))
+
+			args := []string{"verify", "q.sql", "q.sql", "--repeat", "1", "--spark", server.Address, "--spark-ui", server.UI}
+			cmd := exec.CommandContext(t.Context(), "skewscope", append(args, c.flags...)...)
+			cmd.Dir = dir
+			out, _ := cmd.CombinedOutput()
+			assert.Equal(t, c.code, cmd.ProcessState.ExitCode(), string(out))
+			assert.Contains(t, string(out), c.want)
+		})
+	}
+}
