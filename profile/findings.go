@@ -116,6 +116,9 @@ func (f *finder) find(right *source.Source) {
 	for _, c := range f.Columns {
 		names = append(names, c.Name)
 	}
+	for _, c := range f.NotProfiled {
+		names = append(names, c.Name)
+	}
 	f.findInSchema(f.src, names)
 	f.findUneven("file", &f.FileSizes)
 	f.findUneven("partition", f.PartitionSizes)

@@ -51,7 +51,10 @@ func (f *finder) findDrift(c *table.Column) {
 	typed := slices.DeleteFunc(slices.Clone(c.Forms), func(form table.Form) bool { return form.Name == "missing" || form.Name == "void" })
 	if len(typed) > 1 {
 		severity = Warning
-		effect = fmt.Sprintf("It is counted here as %s; %s may refuse to read these files together.", c.Type, f.Target.Engine())
+		effect = f.Target.Engine() + " may refuse to read these files together."
+		if c.Nested == "" {
+			effect = fmt.Sprintf("It is counted here as %s; %s", c.Type, effect)
+		}
 	}
 	forms, files := describeForms(c.Forms)
 	f.add(SchemaDrift, severity, f.command("profile", files[len(files)-1]), Evidence{Columns: []string{c.Name}, Examples: files},

@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -43,6 +44,9 @@ var sampleFamily = family{
 }
 
 func (p *planner) bindSample() error {
+	if len(p.inputs[0].fields) == 0 {
+		return errors.New("the table has only lists and maps, so there is no column to draw a sample by")
+	}
 	size, err := source.ParseSample(p.Query.Sample.Size)
 	if err != nil {
 		return fmt.Errorf("sample size %q: %w", p.Query.Sample.Size, err)
