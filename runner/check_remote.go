@@ -32,11 +32,13 @@ func (x *experiment) inspectRemotely(ctx context.Context, arm scenarios.Arm, ans
 		}
 	}
 	switch {
-	case x.Kind != scenarios.RewriteKind || arm.Name == first.Name:
-	case answer.Rows == 0 && x.Promise.Rows:
+	case arm.Name == first.Name:
+	case answer.Rows == 0 && x.Promise.NotEmpty:
 		answer.Problem = bothEmpty
-	case answer.Rows > 1:
-		answer.Problem, err = x.remote.CompareOrder(ctx, x.job(x.Arms[0]), x.job(arm))
+	case answer.Rows > 1 && x.Promise.FirstOrder:
+		if answer.Problem, err = x.remote.CompareOrder(ctx, x.job(x.Arms[0]), x.job(arm)); answer.Problem != "" {
+			answer.Problem += " (pass --ignore-order if the order does not matter)"
+		}
 	}
 	return err
 }

@@ -178,6 +178,7 @@ type Answer struct {
 	Columns  []string  `json:"columns,omitempty"`
 	Examples []Example `json:"differing_rows,omitempty"`
 	Hazard   string    `json:"hazard,omitempty"` // why a retry could change the answer
+	Blank    bool      `json:"blank,omitempty"`  // it is one row of zeros and NULLs, as aggregates of no rows give
 
 	// ShareError is, for a sample, the largest gap between a hot key's share of it and of the table.
 	ShareError *float64 `json:"share_error,omitempty"`

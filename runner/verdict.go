@@ -99,6 +99,9 @@ func (x *experiment) rewriteVerdict() []string {
 	if before.Answer.Digest != after.Answer.Digest {
 		same += " Some doubles differ, within the tolerance."
 	}
+	if after.Answer.Blank {
+		same += " That row has only zeros and NULLs. If the queries found nothing to aggregate, this proves nothing."
+	}
 	speed := fmt.Sprintf("The rewrite is %s as fast %s", gain(before, after), x.terms(after, before))
 	if !after.Significant {
 		speed += " That is not a significant difference."

@@ -95,7 +95,10 @@ type Skipped struct {
 type Promise struct {
 	Order []plan.Order // the rows of each output are in this order
 	Total bool         // and so are the outputs; otherwise, no two outputs share a key
-	Rows  bool         // there is at least one
+
+	// These are for scripts that a user wrote.
+	NotEmpty   bool
+	FirstOrder bool // the rows are in whatever order the first script asks for
 
 	// A sample cannot have the naive one's rows. It has about SampleRows of Population's.
 	Population plan.Node

@@ -21,13 +21,30 @@ import (
 // RewriteKind is two scripts that a user wrote.
 const RewriteKind Kind = "rewrite"
 
+// The names of a rewrite's two strategies.
+const (
+	Before = "before"
+	After  = "after"
+)
+
 // A Rewrite is a Spark script, and another that is meant to give the same answer.
 type Rewrite struct {
 	Before, After string            // the files
 	Tables        map[string]string // a path or catalog name for each name that the scripts use
 	Variables     map[string]string // for ${NAME}, ${hivevar:NAME} and ${hiveconf:NAME}
 	AllowEmpty    bool              // two empty answers count as equal
+	IgnoreOrder   bool              // only the rows must be the same
 	Reducers      int               // the cluster's own setting, if 0
+}
+
+// Paths lists the tables that are given, and those that the scripts name by their paths.
+func (r Rewrite) Paths() []string {
+	paths := slices.Collect(maps.Values(r.Tables))
+	for _, file := range []string{r.Before, r.After} {
+		script, _ := readScript(file) // Prepare reports a script that cannot be read.
+		paths = append(paths, sql.Locations(sql.Substitute(script, r.Variables))...)
+	}
+	return paths
 }
 
 // Prepare checks both scripts, and only then looks up the tables.
@@ -35,8 +52,8 @@ func (r Rewrite) Prepare(ctx context.Context, cluster source.Cluster) (_ *Prepar
 	p := &Prepared{
 		Scenario: &Scenario{Name: "verify", About: About{Title: r.Before + " against " + r.After}}, Kind: RewriteKind, Target: target.Spark,
 		Reducers: cmp.Or(r.Reducers, target.DefaultReducers), Sources: map[string]*source.Source{},
-		Arms: []Arm{{Name: "before", About: r.Before}, {Name: "after", About: r.After}}, Default: "before",
-		Promise: Promise{Rows: !r.AllowEmpty},
+		Arms: []Arm{{Name: Before, About: r.Before}, {Name: After, About: r.After}}, Default: Before,
+		Promise: Promise{NotEmpty: !r.AllowEmpty, FirstOrder: !r.IgnoreOrder},
 	}
 	var preamble string
 	if r.Reducers > 0 {
@@ -75,8 +92,9 @@ func (r Rewrite) Prepare(ctx context.Context, cluster source.Cluster) (_ *Prepar
 func checkVariables(ctx context.Context, cluster source.Cluster, script string) error {
 	variables, err := sql.Unassigned(script)
 	for _, v := range variables {
-		// A value with a quote in it breaks the query, which shows that there is one. Any other fault will come up again.
-		if isSet, err := cluster.Select(ctx, v.IsSetQuery()); err == nil && !slices.Contains(isSet, "true") {
+		if isSet, err := cluster.HasVariable(ctx, v.Text); err != nil {
+			return err
+		} else if !isSet {
 			return fmt.Errorf("the variable %s is not set; %s", v.Text, v.Remedy())
 		}
 	}

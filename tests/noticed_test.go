@@ -41,7 +41,9 @@ func TestASinkIsReadByItsLogFromAnyPath(t *testing.T) {
 	for _, batch := range []string{"0", "1"} { // Spark deletes the batches that a compacted one repeats.
 		require.NoError(t, os.Remove(filepath.Join(dir, "_spark_metadata", batch)))
 	}
-	for _, path := range []string{dir, dir + "/", filepath.Dir(dir), dir + "/p=a%2Fb", dir + "/p=*", dir + "/*/*.parquet"} {
+	link := filepath.Join(t.TempDir(), "latest")
+	require.NoError(t, os.Symlink(dir+"/p=a%2Fb", link))
+	for _, path := range []string{dir, dir + "/", link, filepath.Dir(dir), dir + "/p=a%2Fb", dir + "/p=*", dir + "/*/*.parquet"} {
 		p, err := profile.Table(t.Context(), path, profile.Options{})
 		require.NoError(t, err, path)
 		assert.EqualValues(t, 4, p.Rows, path)

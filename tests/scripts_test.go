@@ -138,8 +138,10 @@ var hardTables = map[string]hardTable{
 		make:  all(column("p=2026-01-01/a", "k int", "1"), column("p=__HIVE_DEFAULT_PARTITION__/a", "k int", "1", "2")),
 		query: "group_by: [p], aggregates: [count(*)]", spark: "`p` DATE", hive: "AS DATE)",
 	},
-	"a sink":                {make: sinkInPlace, spark: "USING parquet", hive: "/p=1/a'"},
-	"a partition of a sink": {make: sinkInPlace, path: "p=1", spark: refused + "would also read uncommitted files", hive: "/p=1/a'"},
+	"a file being copied":      {make: all(plain, column("b._COPYING_", "k bigint", "5")), spark: "USING parquet", hive: "/a.parquet'"},
+	"two folders of one value": {make: all(column("p=7/a", "k int", "1"), column("p=007/a", "k int", "1")), spark: "`p` INT", hive: "skewscope_part"},
+	"a sink":                   {make: sinkInPlace, spark: "USING parquet", hive: "/p=1/a'"},
+	"a partition of a sink":    {make: sinkInPlace, path: "p=1", spark: refused + "would also read uncommitted files", hive: "/p=1/a'"},
 	"a moved sink": {
 		make:  func(t *testing.T, dir string) { require.NoError(t, os.CopyFS(dir, os.DirFS(sparkWritten+"/sink"))) },
 		spark: refused + "has been moved", hive: "skewscope_part",

@@ -112,12 +112,17 @@ func verifyOrders(t *testing.T, c *cli) {
 		{"SELECT g, id FROM o ORDER BY g", uncoalesced + "SELECT g, id FROM o ORDER BY 1, id DESC", match},
 		{"SELECT g, id FROM o ORDER BY g", "SELECT g, id FROM o ORDER BY g NULLS LAST", unsorted},
 		{"SELECT g, id FROM o ORDER BY g, id", "SELECT g, id FROM o ORDER BY g, id DESC", unsorted},
-		{"SELECT id FROM o ORDER BY id", uncoalesced + "SELECT id FROM o CLUSTER BY id", unsorted},
+		{"SELECT id FROM o ORDER BY id", "SELECT id FROM o CLUSTER BY id", "does not order its rows"},
+		{"SELECT id FROM o ORDER BY id", "SELECT * FROM (SELECT /*+ REPARTITION(1) */ id FROM o) SORT BY id", match},
+		{"SELECT id FROM o ORDER BY id", uncoalesced + "SELECT * FROM (SELECT /*+ REPARTITION_BY_RANGE(3, id) */ id FROM o) SORT BY id", match},
+		{"SELECT id FROM o ORDER BY id", uncoalesced + "SELECT * FROM (SELECT /*+ REPARTITION_BY_RANGE(3, s) */ id FROM o) SORT BY id", "ANSWER DIFFERS"},
 		{"SELECT id FROM o ORDER BY id DESC LIMIT 9", "SELECT * FROM (SELECT id FROM o ORDER BY -id LIMIT 9) ORDER BY id", unsorted},
 		{"SELECT s, sum(id) FROM o GROUP BY s ORDER BY sum(id)", "SELECT s, sum(id) FROM o GROUP BY s ORDER BY 2 DESC", unsorted},
 		// These order by values that the answer does not show.
 		{"SELECT id FROM o ORDER BY lower(s)", uncoalesced + "SELECT id FROM o ORDER BY upper(s), id DESC", match},
 		{"SELECT id FROM o ORDER BY lower(s)", "SELECT id FROM o ORDER BY s", other},
+		{"SELECT id FROM o ORDER BY g, id", "SELECT id FROM o ORDER BY g", other},
+		{"SELECT id FROM o ORDER BY g", "CREATE TEMP VIEW v AS SELECT id FROM o ORDER BY g, s; SELECT * FROM v", match},
 	} {
 		code := 3
 		if test[2] == match {
@@ -132,6 +137,7 @@ func verifyVariables(t *testing.T, c *cli) {
 	c.expect(t, 1, `before.sql: the variable \$\{hivevar:run_date\} is not set`, c.verifying(t, query, query)...)
 	c.expect(t, 0, "the same 1 row", c.verifying(t, query, "SELECT ${run_date}L AS id", "--var", "run_date=3")...)
 	c.expect(t, 3, "Both answers are empty", c.verifying(t, query, query, "--var", "run_date=a;b`c")...)
+	c.expect(t, 0, "only zeros and NULLs", c.verifying(t, "SELECT count(*) n, sum(id) s FROM range(0)", "SELECT 0L n, bigint(NULL) s")...)
 	c.expect(t, 0, "the same 0 rows", c.verifying(t, query, query, "--var", "run_date=", "--allow-empty")...)
 	c.expect(t, 0, "answers match", c.verifying(t, "SELECT ${spark.sql.shuffle.partitions} a", "SET hivevar:n=4; SELECT ${n} a")...)
 	c.expect(t, 1, `after.sql: the variable \$\{env:NO_SUCH\}`, c.verifying(t, "SELECT '${env:PATH}' a", "SELECT '${env:NO_SUCH}' a")...)

@@ -153,6 +153,14 @@ func remoteTables(t *testing.T, cli *cli, server *testkit.Spark) {
 	lists, err := filepath.Abs(sparkWritten + "/nested.parquet")
 	require.NoError(t, err)
 	cli.expect(t, 0, `salt +200 `, "advise", lists, "--join", lists, "--on", "k=id", "--how", "left", "--reducers", "3", "--repeat", "1", "--strategy", "salt")
+	require.NoError(t, client.Session(t.Context(), func(s *connect.Session) error {
+		return s.Exec(fmt.Sprintf("INSERT OVERWRITE DIRECTORY '%s/odd' USING parquet SELECT id, array(named_struct('a b', 1)) l FROM range(9)", cli.dir))
+	}))
+	cli.expect(t, 0, `naive +9 `, "advise", "odd", "--join", "odd", "--on", "id", "--reducers", "3", "--repeat", "1", "--strategy", "naive")
+	sinkInPlace(t, filepath.Join(cli.dir, "sink"))
+	cli.expect(t, 0, `2 rows`, "profile", "sink", "--key", "k")
+	cli.expect(t, 1, `part of a streaming sink`, "profile", "sink/p=1")
+	cli.expect(t, 1, `part of a streaming sink`, "profile", "sink/p=*")
 	testkit.Column(t, "k int", "1").Save(t, cli.dir, "acid", "base_0000001", "000000_0")
 	cli.expect(t, 1, `Hive ACID table`, "profile", "acid")
 

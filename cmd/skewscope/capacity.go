@@ -14,6 +14,7 @@ import (
 	"github.com/skewscope/skewscope/reports"
 	"github.com/skewscope/skewscope/runner"
 	"github.com/skewscope/skewscope/runner/capacity"
+	"github.com/skewscope/skewscope/scenarios"
 )
 
 func clusterFlag() cli.Flag {
@@ -81,9 +82,15 @@ func (f *flags) results() (*runner.Results, error) {
 }
 
 // writeBeside puts a page and its plots in --out, or else in the results' folder.
-func (f *flags) writeBeside(page string, files reports.Files) (err error) {
+func (f *flags) writeBeside(results *runner.Results, page string, files reports.Files) (err error) {
+	inputs := f.inputs()
+	for _, s := range results.Scenarios { // The tables are not read again, but a page would spoil them all the same.
+		if stored, err := scenarios.Parse([]byte(s.Definition), f.Args().First(), nil); err == nil {
+			inputs = append(inputs, stored.Paths()...)
+		}
+	}
 	dir := cmp.Or(f.String("out"), filepath.Dir(f.Args().First()))
-	out, err := openOut(dir, page, outdir.FindInputs(f.inputs()...), page)
+	out, err := openOut(dir, page, outdir.FindInputs(inputs...), page)
 	if err != nil {
 		return err
 	}
@@ -113,7 +120,7 @@ func runCapacity(f *flags) error {
 		files["capacity.json"], err = toJSON(plan)
 	}
 	if err == nil {
-		err = f.writeBeside("capacity.html", files)
+		err = f.writeBeside(results, "capacity.html", files)
 	}
 	if err != nil {
 		return err

@@ -41,10 +41,10 @@ func (x *experiment) open(all []trial, extra reports.Files) (err error) {
 	return err
 }
 
-// outputNames has a file from each folder that the trials may write to.
+// outputNames has a file of each kind from each folder that the trials may write to.
 func (x *experiment) outputNames(all []trial) (names []string) {
 	for _, t := range all {
-		names = append(names, path.Join("plots", t.name+"-reducers.png"))
+		names = append(names, path.Join("plots", t.name+".png"))
 		for _, strategy := range t.strategies {
 			for _, d := range sql.Dialects {
 				names = append(names, scriptName(t.name, strategy, d))

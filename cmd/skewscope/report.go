@@ -44,12 +44,12 @@ func report(f *flags) error {
 		if err != nil {
 			return err
 		}
-		return f.writeBeside("report.html", files)
+		return f.writeBeside(results, "report.html", files)
 	}
 	page, err := format.render(results)
 	if err != nil || !f.IsSet("out") {
 		f.print(page)
 		return err
 	}
-	return f.writeBeside(format.file, reports.Files{format.file: []byte(page)})
+	return f.writeBeside(results, format.file, reports.Files{format.file: []byte(page)})
 }

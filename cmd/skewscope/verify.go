@@ -1,7 +1,6 @@
 package main
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -20,6 +19,7 @@ func verifyCommand() *cli.Command {
 			repeated("table", "let the scripts read a path or a catalog table by a name: `NAME=TABLE`"),
 			repeated("var", "give ${NAME}, ${hivevar:NAME} and ${hiveconf:NAME} a value: `NAME=VALUE`"),
 			toggle("allow-empty", "count two empty answers as equal"),
+			toggle("ignore-order", "compare only the rows, even if the first query orders them"),
 			option("tolerance", "count doubles as equal within this `SHARE` of their size (default: 1e-9)"),
 			option("reducers", "shuffle to `N` reducers (default: the cluster's setting)"), jsonFlag(),
 		}, measureFlags(), sparkFlags()),
@@ -30,7 +30,7 @@ func verifyCommand() *cli.Command {
 func verify(f *flags) error {
 	rewrite := scenarios.Rewrite{
 		Before: f.Args().Get(0), After: f.Args().Get(1), Tables: f.pairs("table"), Variables: f.pairs("var"),
-		AllowEmpty: f.Bool("allow-empty"), Reducers: f.reducers(),
+		AllowEmpty: f.Bool("allow-empty"), IgnoreOrder: f.Bool("ignore-order"), Reducers: f.reducers(),
 	}
 	x, tolerance := f.experiment(), parse(f, "tolerance", text.ParseShare)
 	if f.NArg() != 2 || !f.onSpark() && f.IsSet("engine") {
@@ -42,13 +42,13 @@ func verify(f *flags) error {
 		f.spark.Tolerance = tolerance
 	}
 	both := trial{
-		name: "verify", tables: slices.Collect(maps.Values(rewrite.Tables)), strategies: []string{"before", "after"},
+		name: "verify", tables: rewrite.Paths(), strategies: []string{scenarios.Before, scenarios.After},
 		prepare: func(scenarios.Options) (*scenarios.Prepared, error) { return rewrite.Prepare(f.ctx(), f.spark) },
 	}
 	if err := x.run([]trial{both}, nil); err != nil {
 		return err
 	}
-	if answer := x.results.Scenarios[0].Strategy("after").Answer; answer.Empty() {
+	if answer := x.results.Scenarios[0].Strategy(scenarios.After).Answer; answer.Empty() {
 		return checkFailed("%s; pass --allow-empty if that is expected", answer.Problem)
 	}
 	return x.checkAnswers()

@@ -3,6 +3,7 @@ package main
 import (
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,25 +15,27 @@ import (
 func TestVerifyDoesNotPassOnNothing(t *testing.T) {
 	const (
 		dated  = "SELECT k FROM t WHERE dt = '${run_date}'"
-		sorted = "== Optimized Logical Plan ==\nProject [k#1 AS c0#2]\n+- Sort [k#1 ASC NULLS FIRST], true\n"
+		sorted = "== Optimized Logical Plan ==\nProject [k#1 AS c0#2]\n+- Sort [k#1 ASC NULLS FIRST], true\n   +- Relation t\n"
 	)
 	for name, c := range map[string]struct {
-		query, rows, plan string
-		flags             []string
-		code              int
-		want              string
+		query, rows, row, plan string
+		flags                  []string
+		code                   int
+		want                   string
 	}{
 		"an unset variable": {query: dated, rows: "5", code: 1, want: "${run_date} is not set; give it with --var run_date=VALUE"},
 		"a set variable":    {query: dated, rows: "5", flags: []string{"--var", "run_date=2026-01-01"}, want: "The answers match"},
 		"no rows":           {query: "SELECT k FROM t", rows: "0", code: 3, want: "both answers are empty"},
 		"no rows, allowed":  {query: "SELECT k FROM t", rows: "0", flags: []string{"--allow-empty"}, want: "The answers match"},
+		"totals of no rows": {query: "SELECT count(*) FROM t", rows: "1", row: `{"c0":0,"c1":null}`, want: "only zeros and NULLs"},
+		"any order":         {query: "SELECT k FROM t ORDER BY k", rows: "5", plan: sorted, flags: []string{"--ignore-order"}, want: "The answers match"},
 		"another order":     {query: "SELECT k FROM t ORDER BY k", rows: "5", plan: sorted, code: 3, want: "not in the first query's order"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			server, dir := fakespark.Start(t), t.TempDir()
 			server.On(`^DESCRIBE`, fakespark.Row("k", "int"))
-			server.On(`xxhash64`, fakespark.Row(c.rows, "00c0ffee00c0ffee"))
+			server.On(`xxhash64`, fakespark.Row(c.rows, "00c0ffee00c0ffee", c.row))
 			server.On(`^EXPLAIN EXTENDED`, fakespark.Row(c.plan))
 			server.On(`^WITH numbered`, fakespark.Row("2"))
 			server.On(`run_date.* NOT IN`, fakespark.Row("false"))
@@ -43,7 +46,7 @@ func TestVerifyDoesNotPassOnNothing(t *testing.T) {
 			cmd.Dir = dir
 			out, _ := cmd.CombinedOutput()
 			assert.Equal(t, c.code, cmd.ProcessState.ExitCode(), string(out))
-			assert.Contains(t, string(out), c.want)
+			assert.Contains(t, strings.ReplaceAll(string(out), "\n", " "), c.want)
 		})
 	}
 }

@@ -50,7 +50,7 @@ func (env Env) Compile(e Expr) Eval {
 	case In:
 		k = env.in(e, out)
 	case Like:
-		k = env.like(string(e.Arg.Type().Collation.Fold([]byte(e.Pattern))), out)
+		k = env.like(e, out)
 	case If:
 		k = env.flattened(e, env.choose(out))
 	case Bucket:

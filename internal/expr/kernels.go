@@ -142,8 +142,12 @@ func (env Env) in(e In, out *batch.Vector) kernel {
 
 var likePart = regexp.MustCompile(`(?s)\\?.`)
 
-func (env Env) like(pattern string, out *batch.Vector) kernel {
-	matcher := regexp.MustCompile(`(?s)^` + likePart.ReplaceAllStringFunc(strings.ToValidUTF8(pattern, "\ufffd"), func(part string) string {
+func (env Env) like(e Like, out *batch.Vector) kernel {
+	flags := "(?s)"
+	if e.Arg.Type().Collation == batch.IgnoreCase {
+		flags = "(?is)"
+	}
+	matcher := regexp.MustCompile(flags + `^` + likePart.ReplaceAllStringFunc(strings.ToValidUTF8(e.Pattern, "\ufffd"), func(part string) string {
 		switch {
 		case part == "%":
 			return ".*"
@@ -158,7 +162,7 @@ func (env Env) like(pattern string, out *batch.Vector) kernel {
 	return func(args *batch.Batch) (*batch.Vector, error) {
 		memo.Map(out.SetWords(args.Len), args.Cols[0], func(words []int64, flat *batch.Vector) {
 			for i := range words {
-				words[i] = int64(batch.Bit(matcher.Match(flat.Key(i))))
+				words[i] = int64(batch.Bit(matcher.Match(flat.Bytes(i))))
 			}
 		})
 		return inheritNulls(out, args), nil

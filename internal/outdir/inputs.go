@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -25,16 +26,17 @@ type Inputs []input
 // An input is a file, a folder, or the part of a folder that a pattern matches. It is known by its identity and not by
 // its name, since links and file systems that ignore case give one file many names.
 type input struct {
-	name    string
-	info    fs.FileInfo
-	pattern string
+	name      string
+	info      fs.FileInfo
+	pattern   string
+	partition string // if the command reads only this part of it
 }
 
 // FindInputs looks up files, folders and globs. It passes over those that are not on this machine.
 func FindInputs(paths ...string) Inputs {
 	f := inputFinder{seen: map[string]bool{}}
 	for _, name := range paths {
-		path := strings.TrimPrefix(name, "file://")
+		path := strings.TrimPrefix(strings.TrimPrefix(name, "file:"), "//")
 		if table.IsGlob(path) {
 			f.addGlob(name, path)
 		} else {
@@ -52,7 +54,7 @@ type inputFinder struct {
 func (f *inputFinder) addGlob(name, glob string) {
 	base, pattern := doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(glob)))
 	if info, err := os.Stat(base); err == nil {
-		f.found = append(f.found, input{name, info, pattern})
+		f.found = append(f.found, input{name: name, info: info, pattern: pattern})
 	}
 	matches, _ := doublestar.FilepathGlob(glob) // Opening the table reports a bad pattern.
 	for _, match := range matches {
@@ -75,7 +77,7 @@ func (f *inputFinder) add(name, path string) {
 	f.found = append(f.found, input{name: name, info: info})
 	if info.IsDir() {
 		f.addLinked(name, path)
-		f.addWholeTable(path)
+		f.addWholeTable(name, path)
 	}
 }
 
@@ -90,13 +92,13 @@ func (f *inputFinder) addLinked(name, dir string) {
 }
 
 // addWholeTable adds the table that a partition's folder belongs to.
-func (f *inputFinder) addWholeTable(dir string) {
+func (f *inputFinder) addWholeTable(name, dir string) {
 	for strings.Contains(filepath.Base(dir), "=") {
 		dir = filepath.Dir(dir)
 	}
 	if info, err := os.Stat(dir); err == nil && !f.seen[dir] {
 		f.seen[dir] = true
-		f.found = append(f.found, input{name: dir, info: info})
+		f.found = append(f.found, input{name: dir, info: info, partition: name})
 	}
 }
 
@@ -108,7 +110,7 @@ func (all Inputs) Check(path string) error {
 	below := "" // the way down from dir to path
 	for dir := realPath(path); ; dir = filepath.Dir(dir) {
 		if in := all.holding(dir, below); in != nil && in.info.IsDir() {
-			return fmt.Errorf("%s %w %q, and output there would spoil it; choose a different --out", path, ErrInsideTable, in.name)
+			return fmt.Errorf("%s %w %s, and output there would spoil it; choose a different --out", path, ErrInsideTable, in)
 		} else if in != nil {
 			return fmt.Errorf("%s %w; choose a different --out", path, ErrReplacesInput)
 		}
@@ -131,6 +133,13 @@ func (all Inputs) holding(dir, below string) *input {
 		}
 	}
 	return nil
+}
+
+func (in input) String() string {
+	if in.partition != "" {
+		return fmt.Sprintf("%q (to go by its name, %q is a partition of it)", in.name, in.partition)
+	}
+	return strconv.Quote(in.name)
 }
 
 // covers allows for a pattern that matches a folder, all of which is then read.

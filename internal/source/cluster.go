@@ -16,6 +16,8 @@ type Cluster interface {
 	List(ctx context.Context, path string) (*table.Listing, error)
 	// Select runs Spark SQL that gives one string a row. In it t0, t1 and so on are the inputs, with columns c0, c1...
 	Select(ctx context.Context, query string, inputs ...Input) ([]string, error)
+	// HasVariable reports whether the cluster's own settings give a value to a reference such as ${name}.
+	HasVariable(ctx context.Context, reference string) (bool, error)
 }
 
 // An Input is some columns of a source's wanted rows.

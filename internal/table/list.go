@@ -22,20 +22,29 @@ type Ignored struct {
 	Uncommitted int // left in a streaming sink by a batch that failed
 }
 
-// lister finds a table's data files by the rules that Spark and Hive use.
+// A place is where a folder lies in a streaming sink. It is zero for a folder that is in none.
+type place struct {
+	log    *sinkLog
+	folder string // within the sink; empty for the sink itself
+}
+
+func (p place) isSink() bool { return p.log != nil && p.folder == "" }
+
+// lister finds a table's data files by Spark's rules.
 type lister struct {
 	root    string // partition folders are counted from here
 	pattern bool
 	paths   []string
 	ignored Ignored
-	sinks   map[string]*sinkLog // for each folder that has been examined, the log that governs it, if any
+	strays  bool             // some ignored file has a name that does not hide it from Hive
+	places  map[string]place // of each folder that has been examined
 }
 
 func list(path string, remote *Listing) (*lister, error) {
 	if remote != nil {
 		return remote.lister(path), remote.RefuseACID()
 	}
-	l := &lister{root: path, sinks: map[string]*sinkLog{}}
+	l := &lister{root: path, places: map[string]place{}}
 	info, err := os.Stat(path)
 	switch {
 	case strings.Contains(path, "://"):
@@ -54,7 +63,7 @@ func list(path string, remote *Listing) (*lister, error) {
 	switch {
 	case err != nil || len(l.paths) > 0:
 	case l.ignored.Uncommitted > 0:
-		err = fmt.Errorf("%s: the streaming sink's log, %s, has committed none of the files here", path, sinkLogFolder)
+		err = fmt.Errorf("%s: the streaming sink's log, %s, has committed none of the files here", path, SinkLogFolder)
 	default:
 		err = fmt.Errorf("%s: no Parquet files here", path)
 	}
@@ -117,9 +126,10 @@ func Hidden(name string) bool {
 
 // countHidden never fails, since the table does not depend on these files, and a running job may be removing them.
 func (l *lister) countHidden(path string) {
-	if slices.Contains(l.segments(path), sinkLogFolder) {
+	if slices.Contains(l.segments(path), SinkLogFolder) {
 		return // The log is read, not skipped.
 	}
+	l.strays = l.strays || !strings.ContainsAny(filepath.Base(path)[:1], "._")
 	_ = filepath.WalkDir(path, func(_ string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			l.ignored.Hidden++
@@ -145,13 +155,14 @@ func (l *lister) visit(path string, parents []fs.FileInfo) error {
 }
 
 func (l *lister) visitFile(path string, info fs.FileInfo) error {
-	log, err := l.examine(filepath.Dir(path))
+	in, err := l.examine(filepath.Dir(path))
 	switch {
 	case err != nil:
 		return err
-	case log != nil && !log.committed(path):
+	case in.log != nil && !in.log.files[filepath.Join(in.folder, info.Name())]:
 		l.ignored.Uncommitted++
-	case log == nil && info.Size() == 0:
+		l.strays = true
+	case in.log == nil && info.Size() == 0:
 		l.ignored.Empty++
 	default:
 		l.paths = append(l.paths, path)
@@ -160,7 +171,7 @@ func (l *lister) visitFile(path string, info fs.FileInfo) error {
 }
 
 func (l *lister) visitFolder(dir string, parents []fs.FileInfo) error {
-	log, err := l.examine(dir)
+	in, err := l.examine(dir)
 	if err != nil {
 		return err
 	}
@@ -176,39 +187,52 @@ func (l *lister) visitFolder(dir string, parents []fs.FileInfo) error {
 			return err
 		}
 	}
-	if log != nil && log.dir == dir {
+	if in.isSink() {
 		// A committed file that has gone is still part of the table, so reading it fails, as it does in Spark.
-		l.paths = append(l.paths, log.paths()...)
+		for name := range in.log.files {
+			l.paths = append(l.paths, filepath.Join(dir, name))
+		}
 	}
 	return nil
 }
 
-// examine refuses a folder that has dead files, unless a sink's log tells them apart, and returns that log.
-// It looks upwards too, since one partition of such a table has the same dead files.
-func (l *lister) examine(dir string) (log *sinkLog, err error) {
-	if log, seen := l.sinks[dir]; seen {
-		return log, nil
+// examine refuses a folder that has dead files, unless a sink's log tells them apart.
+func (l *lister) examine(dir string) (place, error) {
+	if in, seen := l.places[dir]; seen {
+		return in, nil
 	}
 	abs, err := filepath.Abs(dir)
 	if err != nil {
-		return nil, err
+		return place{}, err
 	}
-	name, segments := filepath.Base(abs), l.segments(dir)
-	belowRoot := len(segments) > 0 && segments[0] != ".."
+	in, err := l.locate(dir, abs)
+	if resolved, linkErr := filepath.EvalSymlinks(abs); err == nil && linkErr == nil && in.log == nil && resolved != abs {
+		in, err = l.examine(resolved)
+	}
+	l.places[dir] = in
+	return in, err
+}
+
+// locate looks upwards too, since one partition of such a table has the same dead files.
+func (l *lister) locate(dir, abs string) (place, error) {
+	name := filepath.Base(abs)
+	within, err := filepath.Rel(l.root, dir)
+	belowRoot := err == nil && within != "." && filepath.IsLocal(within)
 	if belowRoot && acidFolder.MatchString(name) {
-		return nil, refuseACID(dir)
+		return place{}, refuseACID(dir)
 	}
 	for _, f := range Formats {
 		if found, _ := fs.Glob(os.DirFS(abs), strings.TrimSuffix(f.Marker, "/*")); len(found) > 0 { // Glob fails only on a bad pattern.
-			return nil, f.Refuse(dir)
+			return place{}, f.Refuse(dir)
 		}
 	}
-	switch {
-	case exists(filepath.Join(dir, sinkLogFolder)):
-		log, err = readSinkLog(dir)
-	case belowRoot || name == "data" || strings.Contains(name, "="): // Above the root, only such folders can be inside a table.
-		log, err = l.examine(filepath.Join(dir, ".."))
+	if exists(filepath.Join(dir, SinkLogFolder)) {
+		log, err := readSinkLog(dir)
+		return place{log: log}, err
 	}
-	l.sinks[dir] = log
-	return log, err
+	if !belowRoot && name != "data" && !strings.Contains(name, "=") { // Above the root, only such folders can be inside a table.
+		return place{}, nil
+	}
+	parent, err := l.examine(filepath.Join(dir, ".."))
+	return place{parent.log, filepath.Join(parent.folder, name)}, err
 }

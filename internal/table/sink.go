@@ -14,18 +14,17 @@ import (
 	"strings"
 )
 
-// sinkLogFolder is where Structured Streaming's file sink lists the files of each batch that it has committed.
-const sinkLogFolder = "_spark_metadata"
+// SinkLogFolder is where Structured Streaming's file sink lists the files of each batch that it has committed.
+const SinkLogFolder = "_spark_metadata"
 
 // A sinkLog is the committed files of a sink.
 type sinkLog struct {
-	dir   string
-	files map[string]bool // by their paths within dir
+	files map[string]bool // by their paths within the sink
 	moved bool            // they were written somewhere else
 }
 
 func readSinkLog(dir string) (*sinkLog, error) {
-	batches, err := sinkBatches(filepath.Join(dir, sinkLogFolder))
+	batches, err := sinkBatches(filepath.Join(dir, SinkLogFolder))
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +34,7 @@ func readSinkLog(dir string) (*sinkLog, error) {
 			return nil, fmt.Errorf("%s: cannot read the streaming sink's log: %w", batch, err)
 		}
 	}
-	log := &sinkLog{dir: dir, files: map[string]bool{}}
+	log := &sinkLog{files: map[string]bool{}}
 	depth := partitionDepth(dir, written)
 	for path := range written {
 		name := lastSegments(path, depth+1)
@@ -135,18 +134,4 @@ func sameFolder(a, b string) bool {
 func lastSegments(path string, n int) string {
 	segments := strings.Split(path, "/")
 	return filepath.Join(segments[max(len(segments)-n, 0):]...)
-}
-
-func (log *sinkLog) committed(path string) bool {
-	dir, dirErr := filepath.Abs(log.dir)
-	path, pathErr := filepath.Abs(path)
-	name, err := filepath.Rel(dir, path)
-	return errors.Join(dirErr, pathErr, err) == nil && log.files[name]
-}
-
-func (log *sinkLog) paths() (paths []string) {
-	for name := range log.files {
-		paths = append(paths, filepath.Join(log.dir, name))
-	}
-	return paths
 }

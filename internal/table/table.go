@@ -71,6 +71,7 @@ type Table struct {
 	Files        []*File
 	SkippedFiles int // left out by Options.Keep
 	Ignored      Ignored
+	Strays       bool // Hive would take some of the ignored files for data
 	Sink         bool // Path is a streaming sink, whose log Spark follows
 	SinkMoved    bool // that log names the files at another place
 
@@ -85,9 +86,9 @@ func Open(ctx context.Context, path string, opts Options) (*Table, error) {
 		return nil, err
 	}
 	t := &Table{Path: path, Glob: l.pattern, Listing: opts.Listing, root: l.root, byName: map[string]int{}}
-	t.Ignored = l.ignored
-	if log := l.sinks[l.root]; log != nil && log.dir == l.root && !l.pattern {
-		t.Sink, t.SinkMoved = true, log.moved
+	t.Ignored, t.Strays = l.ignored, l.strays
+	if in := l.places[l.root]; in.isSink() && !l.pattern {
+		t.Sink, t.SinkMoved = true, in.log.moved
 	}
 	partitions, err := t.partition(l, opts)
 	if err != nil {
@@ -115,7 +116,7 @@ func Open(ctx context.Context, path string, opts Options) (*Table, error) {
 		if t.Listing == nil {
 			opened[i].File, err = parquetio.Open(opened[i].path)
 		}
-		if errors.Is(err, fs.ErrNotExist) && l.sinks[l.root] != nil {
+		if errors.Is(err, fs.ErrNotExist) && t.Sink {
 			return fmt.Errorf("%s is missing, but the streaming sink's log lists it", opened[i].path)
 		}
 		return err

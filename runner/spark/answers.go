@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -44,6 +45,17 @@ func asText(columns ...string) string {
 		cmp.Or(strings.Join(columns, ", "), "0"), micros)
 }
 
+// rowHash is a number that can be summed over any number of rows.
+func rowHash(columns []string) string {
+	return "CAST(xxhash64(" + asText(columns...) + ") AS DECIMAL(20))"
+}
+
+// digestQuery gives the count, the digest, and the start of the only row if there is just one.
+const digestQuery = `SELECT count(*), lower(lpad(conv(string(pmod(coalesce(sum(%s), 0), 18446744073709551616)), 10, 16), 16, '0')),
+if(count(*) = 1, left(first(%s), 10000), '') FROM (%s)`
+
+var blankRow = regexp.MustCompile(`^\{("c\d+":(null|0(\.0+)?),?)+\}$`)
+
 // Answer implements runner.Remote.
 func (e *Engine) Answer(ctx context.Context, job runner.Job) (answer runner.Answer, err error) {
 	err = e.script(ctx, job, func(s *connect.Session, query string) error {
@@ -55,12 +67,11 @@ func (e *Engine) Answer(ctx context.Context, job runner.Job) (answer runner.Answ
 			answer.Columns = append(answer.Columns, column[0]+" "+column[1])
 		}
 		shape := shapeOf(columns)
-		rows, err := s.Rows(fmt.Sprintf("SELECT count(*), lower(lpad(conv(string(pmod(coalesce(sum(CAST(xxhash64(%s) AS DECIMAL(20))), 0), 18446744073709551616)), 10, 16), 16, '0')) FROM (%s)",
-			asText(shape.all...), shape.from(query)))
+		rows, err := s.Rows(fmt.Sprintf(digestQuery, rowHash(shape.all), asText(shape.all...), shape.from(query)))
 		if err != nil {
 			return err
 		}
-		answer.Rows, answer.Digest = parseCount(rows[0][0]), rows[0][1]
+		answer.Rows, answer.Digest, answer.Blank = parseCount(rows[0][0]), rows[0][1], blankRow.MatchString(rows[0][2])
 		answer.Hazard, err = hazard(s, query)
 		return err
 	})

@@ -28,7 +28,7 @@ func startAnswering(t *testing.T, totalType string) (*fakespark.Server, *spark.E
 	t.Helper()
 	server, engine := startEngine(t)
 	server.On(describing, fakespark.Reply{Rows: [][]string{{"k", "string"}, {"total", totalType}}})
-	server.On(digesting, fakespark.Row("5000000000", "00c0ffee00c0ffee"))
+	server.On(digesting, fakespark.Row("5000000000", "00c0ffee00c0ffee", ""))
 	server.On(`current_catalog`, fakespark.Row("`spark_catalog`.`default`"))
 	return server, engine
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"net"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/skewscope/skewscope/internal/connect"
@@ -110,6 +111,15 @@ func (e *Engine) Run(ctx context.Context, job runner.Job) (*runner.Execution, er
 		run.Stages, run.LoadsMissing = nil, err.Error()
 	}
 	return run, ctx.Err()
+}
+
+// HasVariable implements source.Cluster.
+func (e *Engine) HasVariable(ctx context.Context, reference string) (bool, error) {
+	answer, err := e.Select(ctx, sql.IsSetQuery(reference))
+	if _, refused := errors.AsType[*connect.Refusal](err); refused {
+		return true, nil // Only a value with a quote in it can break the query, and the message might show that value.
+	}
+	return slices.Contains(answer, "true"), err
 }
 
 // Slots is the cluster's default parallelism.

@@ -1,12 +1,9 @@
 package spark
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/skewscope/skewscope/internal/connect"
@@ -32,8 +29,8 @@ func (e *Engine) CompareOrder(ctx context.Context, first, second runner.Job) (pr
 		switch {
 		case err != nil:
 			return err
-		case !got.sorts: // Even if the rows happen to be in order today.
-			problem = "it does not order its rows, and the first query does"
+		case !got.promised: // Even if the rows happen to be in order today.
+			problem = "it does not order its rows as a whole, and the first query does"
 		case want.showsItsKeys():
 			problem, err = checkSorted(s, query, columns, want.keys)
 		}
@@ -69,52 +66,54 @@ func checkSorted(s *connect.Session, query string, columns [][]string, keys []so
 	return "its rows are not in the first query's order, which is by " + strings.Join(named, ", "), nil
 }
 
-// compareSequences is for an order by values that the answer does not show. It compares the rows place by place, with
-// both queries' ties broken alike.
-func (e *Engine) compareSequences(ctx context.Context, first, second runner.Job, columns [][]string) (string, error) {
-	firstSetup, firstQuery, firstErr := sql.Split(first.SQL)
-	secondSetup, secondQuery, err := sql.Split(second.SQL)
-	if err := cmp.Or(firstErr, err); err != nil {
-		return "", err
-	}
-	candidates := []string{secondQuery}
-	a, firstCut := sql.CutOrder(firstQuery)
-	b, secondCut := sql.CutOrder(secondQuery)
-	if firstCut && secondCut {
-		ties := tieBreakers(columns)
-		firstQuery, candidates = a.By(slices.Concat(a.Items, ties)), []string{b.By(slices.Concat(b.Items, ties))}
-		if len(b.Items) > len(a.Items) { // Its further keys may only be its own way of breaking ties.
-			candidates = append(candidates, b.By(slices.Concat(b.Items[:len(a.Items)], ties)))
+// compareSequences is for an order by values that the answer does not show.
+//
+// The first query is run with its ties broken upwards, and again downwards. Wherever the two have given the same rows
+// so far, a run of ties has ended, and the second query must have given those rows too. Its ties are also broken both
+// ways, so that it cannot pass by luck.
+func (e *Engine) compareSequences(ctx context.Context, first, second runner.Job, columns [][]string) (problem string, err error) {
+	err = e.client.Session(ctx, func(s *connect.Session) error {
+		for i, job := range []runner.Job{first, first, second, second} {
+			script, err := runningDigest(job, columns, []string{"ASC", "DESC"}[i%2])
+			if err != nil {
+				return err
+			}
+			if _, err := keep(s, script, fmt.Sprint(kept, i)); err != nil {
+				return err
+			}
 		}
-	}
-	answer := shapeOf(columns)
-	for _, candidate := range candidates {
-		d, err := e.Compare(ctx, withPlaces(firstSetup, firstQuery, answer), withPlaces(secondSetup, candidate, answer))
-		if err != nil || d.Only == [2]int64{} {
-			return "", err
+		misplaced, err := cell(s, fmt.Sprintf(sequencesQuery, kept), 0)
+		if err == nil && misplaced != "0" {
+			problem = "its rows come in another order than the first query's"
 		}
-	}
-	return "its rows come in another order than the first query's", nil
+		return err
+	})
+	return problem, err
 }
+
+// In each view, c0 is a row's place and c1 the digest of the rows so far.
+const sequencesQuery = `SELECT count(*) FROM %[1]s0 up JOIN %[1]s1 down USING (c0) JOIN %[1]s2 a USING (c0) JOIN %[1]s3 b USING (c0)
+WHERE up.c1 = down.c1 AND (a.c1 <> up.c1 OR b.c1 <> up.c1)`
 
 var unordered = regexp.MustCompile(`\bmap<|\bvariant\b`)
 
-// tieBreakers lists the columns by position. Doubles come last, since they can differ a little between two runs.
-func tieBreakers(columns [][]string) []string {
-	var exact, floats []string
+// runningDigest breaks ties by the answer's own columns, if the query ends in an ORDER BY that they can be added to.
+func runningDigest(job runner.Job, columns [][]string, direction string) (script string, err error) {
+	setup, query, err := sql.Split(job.SQL)
+	answer := shapeOf(columns)
+	var ties, digested []string
 	for i, column := range columns {
-		switch position := strconv.Itoa(i + 1); {
-		case isFloat(column):
-			floats = append(floats, position)
-		case !unordered.MatchString(column[1]):
-			exact = append(exact, position)
+		if unordered.MatchString(column[1]) {
+			continue
 		}
+		value := answer.all[i]
+		if isFloat(column) {
+			value = "float(" + value + ")" // Sums of doubles differ a little from run to run.
+		}
+		ties, digested = append(ties, fmt.Sprint(i+1, " ", direction)), append(digested, value)
 	}
-	return append(exact, floats...)
-}
-
-func withPlaces(setup []string, query string, answer shape) runner.Job {
-	placed := fmt.Sprintf("SELECT row_number() OVER (ORDER BY at) AS place, %s FROM (SELECT *, monotonically_increasing_id() AS at FROM (%s))",
-		strings.Join(answer.all, ", "), answer.from("(\n"+query+"\n)"))
-	return runner.Job{SQL: strings.Join(append(slices.Clip(setup), placed), ";\n")}
+	query = sql.BreakTies(query, ties)
+	numbered := fmt.Sprintf("SELECT *, monotonically_increasing_id() AS at FROM (%s)", answer.from("(\n"+query+"\n)"))
+	digests := fmt.Sprintf("SELECT row_number() OVER (ORDER BY at), sum(%s) OVER (ORDER BY at) FROM (%s)", rowHash(digested), numbered)
+	return strings.Join(append(setup, digests), ";\n"), err
 }

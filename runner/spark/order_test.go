@@ -52,24 +52,25 @@ func TestTheOrderThatAQueryAsksFor(t *testing.T) {
 	}
 }
 
-func TestAQueryThatDoesNotSortGivesNoOrder(t *testing.T) {
-	server, engine := startAnswering(t, "bigint")
-	server.On(checkingOrder, fakespark.Row("0"))
-	problem, err := engine.CompareOrder(t.Context(), recordedOrder(t, server, "two-keys"), recordedOrder(t, server, "none"))
-	require.NoError(t, err)
-	assert.Contains(t, problem, "does not order its rows")
+func TestAnOrderThatIsOnlyLuckDoesNotCount(t *testing.T) {
+	for _, second := range []string{"none", "each-task", "subquery"} {
+		server, engine := startAnswering(t, "bigint")
+		server.On(checkingOrder, fakespark.Row("0"))
+		problem, err := engine.CompareOrder(t.Context(), recordedOrder(t, server, "two-keys"), recordedOrder(t, server, second))
+		require.NoError(t, err)
+		assert.Contains(t, problem, "does not order its rows", second)
+	}
 }
 
-func TestAnOrderByHiddenValuesIsComparedPlaceByPlace(t *testing.T) {
-	server, engine := startAnswering(t, "bigint")
-	job := recordedOrder(t, server, "hidden")
-	problem, err := engine.CompareOrder(t.Context(), job, job)
-	require.NoError(t, err)
-	assert.Empty(t, problem)
-	assert.Len(t, server.Received(`(?s)^CREATE TEMPORARY VIEW.* AS place.*ORDER BY +k, +id, 1, 2`), 2)
-
-	server.On(differing, fakespark.Row("0", "4", fakespark.Null))
-	problem, err = engine.CompareOrder(t.Context(), job, job)
-	require.NoError(t, err)
-	assert.Contains(t, problem, "another order")
+func TestAnOrderByHiddenValuesIsComparedWithTiesBrokenBothWays(t *testing.T) {
+	for misplaced, want := range map[string]string{"0": "", "4": "its rows come in another order than the first query's"} {
+		server, engine := startAnswering(t, "bigint")
+		job := recordedOrder(t, server, "hidden")
+		server.On(`up JOIN`, fakespark.Row(misplaced))
+		problem, err := engine.CompareOrder(t.Context(), job, job)
+		require.NoError(t, err)
+		assert.Equal(t, want, problem)
+		assert.Len(t, server.Received(`(?s)^CREATE TEMPORARY VIEW.*ORDER BY k, id, 1 ASC, 2 ASC`), 2)
+		assert.Len(t, server.Received(`(?s)^CREATE TEMPORARY VIEW.*ORDER BY k, id, 1 DESC, 2 DESC`), 2)
+	}
 }

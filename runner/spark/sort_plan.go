@@ -10,8 +10,7 @@ import (
 
 // An ordering is what a query's optimized plan says about the order of its answer.
 type ordering struct {
-	sorts    bool      // the plan has a sort somewhere
-	promised bool      // the answer is in a total order
+	promised bool      // the answer is in a total order, however many tasks compute it
 	keys     []sortKey // of that order
 }
 
@@ -43,23 +42,24 @@ const wholePlans = "SET spark.sql.debug.maxToStringFields=100000"
 var (
 	lastChild  = regexp.MustCompile(`\n *\+- `)
 	otherChild = regexp.MustCompile(`(?s)\n *:.*`)
-	anySort    = regexp.MustCompile(`(?m)^[ :+-]*Sort \[`)
-	totalSort  = regexp.MustCompile(`(?s)^Sort \[(.*)\], true`)
-	projection = regexp.MustCompile(`(?s)^Project \[(.*)\]`)
-	keepsOrder = regexp.MustCompile(`^(Project|Filter|GlobalLimit|LocalLimit|Offset|WithCTE)\b`)
-	sortItem   = regexp.MustCompile(`(?s)^(.*) ((?:ASC|DESC) NULLS (?:FIRST|LAST))$`)
-	ownName    = regexp.MustCompile(`(?s)^(.*) AS c\d+#\d+L?$`)
+	sortNode   = regexp.MustCompile(`(?s)^Sort \[(.*)\], (true|false)`)
+	// Sorting within each task gives a total order only after one of these.
+	oneTaskOrRanges = regexp.MustCompile(`^(Repartition 1,|RepartitionByExpression (\[.*\], 1\b|1\b|\[.* NULLS (FIRST|LAST)\]))`)
+	projection      = regexp.MustCompile(`(?s)^Project \[(.*)\]`)
+	keepsOrder      = regexp.MustCompile(`^(Project|Filter|GlobalLimit|LocalLimit|Offset|WithCTE)\b`)
+	sortItem        = regexp.MustCompile(`(?s)^(.*) ((?:ASC|DESC) NULLS (?:FIRST|LAST))$`)
+	ownName         = regexp.MustCompile(`(?s)^(.*) AS c\d+#\d+L?$`)
 )
 
 // readOrdering walks down from the root to the sort, and follows the answer's columns through the projections.
 // The root renames every column, so its list is the answer's.
 func readOrdering(plan string) ordering {
-	o := ordering{sorts: anySort.MatchString(plan)}
+	var o ordering
 	var columns []string // what each column of the answer is, in terms of the current node's input
 	nodes := lastChild.Split(plan, -1)
 	for i, node := range nodes {
 		node = otherChild.ReplaceAllString(node, "")
-		if m := totalSort.FindStringSubmatch(node); m != nil && i+1 < len(nodes) {
+		if m := sortNode.FindStringSubmatch(node); m != nil && i+1 < len(nodes) && (m[2] == "true" || oneTaskOrRanges.MatchString(nodes[i+1])) {
 			// Spark may sort by an expression again, although the projection under the sort has computed it.
 			computed := project(slices.Clone(columns), definitions(nodes[i+1]))
 			o.promised, o.keys = true, sortKeys(items(m[1]), columns, computed)

@@ -69,20 +69,43 @@ var password = regexp.MustCompile(`://[^/]*:.*@|[?&](sig|X-Amz-\w+)=`)
 
 // refuseFormats is needed because Spark would read such a table's dead files without a word.
 func refuseFormats(s *connect.Session, location string) error {
+	base, _ := doublestar.SplitPattern(location + "/")
+	levels := min(strings.Count(location, "=")+batch.Bit(path.Base(location) == "data"), 2)
+	roots := []string{"", "../", "../../"}[:1+levels]
 	for _, f := range table.Formats {
-		roots := "{" + strings.Join([]string{"", "../", "../../"}[:1+min(strings.Count(location, "=")+batch.Bit(path.Base(location) == "data"), 2)], ",") + "}"
-		if roots == "{}" {
-			roots = ""
-		}
-		base, _ := doublestar.SplitPattern(location + "/")
-		found, err := s.Rows("SELECT path FROM binaryFile." + sql.Quote(base+"/"+roots+f.Marker) + " LIMIT 1")
-		if refusal, refused := errors.AsType[*connect.Refusal](err); err != nil && (!refused || refusal.Class != "PATH_NOT_FOUND") {
+		if files, _, err := find(s, base, roots, f.Marker); err != nil {
 			return err
-		} else if len(found) > 0 {
+		} else if len(files) > 0 {
 			return f.Refuse(location)
 		}
 	}
-	return nil
+	if !table.IsGlob(location) { // Given a sink's own folder, Spark follows its log.
+		roots = roots[1:]
+	}
+	// Spark finds a sink's log, and then leaves its files out of the result.
+	_, found, err := find(s, base, roots, table.SinkLogFolder+"/*")
+	if found {
+		return fmt.Errorf("%s is part of a streaming sink, and from there Spark would also read uncommitted files; "+
+			"give the sink's own folder, and choose the part with --where", location)
+	}
+	return err
+}
+
+// find looks for a pattern in each of some folders, which are relative to base.
+func find(s *connect.Session, base string, folders []string, pattern string) (files [][]string, found bool, err error) {
+	switch len(folders) {
+	case 0:
+		return nil, false, nil
+	case 1:
+		pattern = folders[0] + pattern
+	default:
+		pattern = "{" + strings.Join(folders, ",") + "}" + pattern
+	}
+	files, err = s.Rows("SELECT path FROM binaryFile." + sql.Quote(base+"/"+pattern) + " LIMIT 1")
+	if refusal, refused := errors.AsType[*connect.Refusal](err); refused && refusal.Class == "PATH_NOT_FOUND" {
+		return nil, false, nil
+	}
+	return files, err == nil, err
 }
 
 // leaves lists the columns under a struct, or those of the whole table.

@@ -2,19 +2,15 @@ package sql
 
 import "strings"
 
-// An OrderedQuery is a query's text, cut around the items of its outermost ORDER BY.
-type OrderedQuery struct {
-	Before string
-	Items  []string
-	After  string
-}
-
-// CutOrder takes a query from Split, which has no comments. ok is false if it has no ORDER BY outside brackets.
-func CutOrder(query string) (q OrderedQuery, ok bool) {
-	depth, previous, itemStart := 0, "", 0
+// BreakTies adds items to a query's outermost ORDER BY. It takes a query from Split, which has no comments.
+// The query stays as it is if it has no ORDER BY outside brackets, or if a pipe operator follows that.
+func BreakTies(query string, items []string) string {
+	const none = -1
+	depth, previous, clauseEnd := 0, "", none
 	for at := 0; at < len(query); {
 		end := at + len(token.FindString(query[at:]))
 		word := strings.ToUpper(query[at:end])
+		isName := previous == "." || previous == "BY" || previous == ","
 		switch {
 		case word == "(" || word == "[":
 			depth++
@@ -22,23 +18,19 @@ func CutOrder(query string) (q OrderedQuery, ok bool) {
 			depth--
 		case depth > 0:
 		case word == "BY" && previous == "ORDER":
-			q, ok, itemStart = OrderedQuery{Before: query[:end]}, true, end
-		case ok && word == ",":
-			q.Items, itemStart = append(q.Items, query[itemStart:at]), end
-		case ok && (word == "LIMIT" || word == "OFFSET") && previous != "." && previous != "BY" && previous != ",":
-			q.Items, q.After = append(q.Items, query[itemStart:at]), query[at:]
-			return q, true
+			clauseEnd = len(query)
+		case strings.HasPrefix(query[at:], "|>"):
+			clauseEnd = none
+		case clauseEnd == len(query) && (word == "LIMIT" || word == "OFFSET") && !isName:
+			clauseEnd = at
 		}
 		if strings.TrimSpace(word) != "" {
 			previous = word
 		}
 		at = end
 	}
-	q.Items = append(q.Items, query[itemStart:])
-	return q, ok
-}
-
-// By is the query with other items in its ORDER BY.
-func (q OrderedQuery) By(items []string) string {
-	return q.Before + " " + strings.Join(items, ", ") + " " + q.After
+	if clauseEnd == none || len(items) == 0 {
+		return query
+	}
+	return query[:clauseEnd] + ", " + strings.Join(items, ", ") + " " + query[clauseEnd:]
 }

@@ -96,6 +96,19 @@ func Split(script string) (setup []string, query string, err error) {
 	return setup, query, err
 }
 
+var location = regexp.MustCompile(`(?i)\b(?:(?:parquet|orc|avro|csv|json|text|delta)\s*\.\s*\x60|path['"]?\s*=?\s*['"])((?:file:)?/[^\x60'"]*)`)
+
+// Locations lists the absolute paths of the tables that a script reads without a catalog.
+func Locations(script string) (paths []string) {
+	all, _ := statements(script) // Split reports a script that cannot be read.
+	for _, s := range all {
+		for _, m := range location.FindAllStringSubmatch(s.text, -1) {
+			paths = append(paths, m[1])
+		}
+	}
+	return paths
+}
+
 // secret matches what Spark's own spark.redaction.regex hides, as a setting or as an option.
 var secret = regexp.MustCompile(`(?i)(\bSET\s+\S*(?:secret|password|token|(?:access|account)[._]?key)[^\s=]*\s*=\s*)[^;\n]+|((?:secret|password|token|key)['"]?\s+)'[^']*'(\s*[,)])`)
 

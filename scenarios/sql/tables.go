@@ -60,10 +60,13 @@ func (w *writer) declare(name string, used []int) (declaration, error) {
 	var columns []table.Column
 	for i, c := range src.Columns {
 		err, isTime := w.unreadable(&c), holdsTime(&c.Shape) || c.Type.Kind == batch.Time
+		undeclarable := !plainType.MatchString(sparkType(&c.Shape))
 		switch isUsed := slices.Contains(used, i); {
 		case err != nil && isUsed:
 			return declaration{}, err
-		case err != nil || isTime && !isUsed:
+		case undeclarable && isUsed: // Spark described the table, so it can work out the schema again.
+			return declaration{quoteName("skewscope_" + name), View("skewscope_"+name, src.Path)}, nil
+		case err != nil || undeclarable || isTime && !isUsed:
 			continue
 		case isTime:
 			w.settings["spark.sql.timeType.enabled"] = "true"
@@ -83,9 +86,6 @@ func (d Dialect) unreadable(c *table.Column) error {
 	}
 	if d == Hive && hiveRefusesName(c) {
 		return fmt.Errorf("column %q has a name that Hive cannot read from Parquet", c.Name)
-	}
-	if anyPart(&c.Shape, func(s *parquetio.Shape) bool { return !plainType.MatchString(sparkType(s)) }) {
-		return fmt.Errorf("column %q has a field whose name Spark did not give in a form that can be declared", c.Name)
 	}
 	return nil
 }

@@ -27,8 +27,7 @@ var (
 func hiveTable(name string, src *source.Source, columns []table.Column) (declaration, error) {
 	stored := Hive.columns(slices.DeleteFunc(slices.Clone(columns), func(c table.Column) bool { return c.Partition }))
 	root := table.Location(src.Locate(""))
-	// Hive knows nothing of a streaming sink's log, so there it must be told each committed file.
-	whole := root == table.Location(src.Path) && src.Ignored.Uncommitted == 0
+	whole := root == table.Location(src.Path) && !src.Strays // Otherwise Hive must be told each file.
 	temporary := func() string {
 		return alias(fmt.Sprintf("skewscope_%s_%06x", name, xxh3.HashString(stored+root+src.Files[0].Name)>>40))
 	}
@@ -108,6 +107,12 @@ type partitionList struct {
 // folder, and can then be pointed at a file.
 func hivePartitions(src *source.Source, columns []table.Column, root string, folders bool) (list partitionList) {
 	list.numbered = !folders || slices.ContainsFunc(src.Files, func(f *table.File) bool { return path.Dir(f.Name) != f.Partition })
+	folderOf := map[string]string{} // by the values, which p=7 and p=007 share
+	for _, f := range src.Files {
+		other, taken := folderOf[f.Values.Label()]
+		list.numbered = list.numbered || taken && other != f.Partition
+		folderOf[f.Values.Label()] = f.Partition
+	}
 	seen := map[string]bool{}
 	for _, f := range src.Files {
 		folder := path.Dir(f.Name)

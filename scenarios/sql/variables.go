@@ -60,10 +60,20 @@ func Unassigned(script string) (variables []Variable, err error) {
 	return variables, err
 }
 
-// IsSetQuery gives "true" on a cluster that has a value for the variable, without fetching that value.
-func (v Variable) IsSetQuery() string {
-	if strings.Contains(v.Text, "'") {
+// Substitute fills in the variables that have values, and leaves the others.
+func Substitute(script string, values map[string]string) string {
+	return reference.ReplaceAllStringFunc(script, func(text string) string {
+		if value, known := values[reference.FindStringSubmatch(text)[2]]; known {
+			return value
+		}
+		return text
+	})
+}
+
+// IsSetQuery gives "true" on a cluster that has a value for a reference, without fetching that value.
+func IsSetQuery(reference string) string {
+	if strings.Contains(reference, "'") {
 		return "SELECT 'false'"
 	}
-	return fmt.Sprintf("SELECT string(r'%s' NOT IN ('', %s))", v.Text, quoteString(v.Text))
+	return fmt.Sprintf("SELECT string(r'%s' NOT IN ('', %s))", reference, quoteString(reference))
 }

@@ -37,12 +37,16 @@ func TestAVariablesValueStaysInItsStatement(t *testing.T) {
 	assert.Error(t, err)
 }
 
-func TestCutOrder(t *testing.T) {
-	q, ok := CutOrder("SELECT rank() OVER (ORDER BY z) FROM t order\nby f(a, ',') DESC,t.offset LIMIT 3")
-	require.True(t, ok)
-	assert.Equal(t, []string{" f(a, ',') DESC", "t.offset "}, q.Items)
-	assert.Equal(t, "SELECT rank() OVER (ORDER BY z) FROM t order\nby 1, 2 LIMIT 3", q.By([]string{"1", "2"}))
+func TestBreakTies(t *testing.T) {
+	assert.Equal(t, "SELECT rank() OVER (ORDER BY z) FROM t order\nby f(a, ')') DESC, t.offset , 1, 2 LIMIT 3 OFFSET 1",
+		BreakTies("SELECT rank() OVER (ORDER BY z) FROM t order\nby f(a, ')') DESC, t.offset LIMIT 3 OFFSET 1", []string{"1", "2"}))
+	for _, query := range []string{"SELECT 'ORDER BY' FROM (SELECT * FROM t ORDER BY a)", "FROM t |> ORDER BY a |> SELECT b"} {
+		assert.Equal(t, query, BreakTies(query, []string{"1"}))
+	}
+}
 
-	_, ok = CutOrder("SELECT 'ORDER BY' FROM (SELECT * FROM t ORDER BY a)")
-	assert.False(t, ok)
+func TestLocations(t *testing.T) {
+	const script = "CREATE TEMP VIEW v USING parquet OPTIONS (path 'file:///a b'); -- parquet.`/no`\n" +
+		"SELECT split(x, '/') FROM PARQUET.`/lake/t` JOIN orc.`relative` JOIN v"
+	assert.Equal(t, []string{"file:///a b", "/lake/t"}, Locations(script))
 }

@@ -65,7 +65,7 @@ def collations():
         named_struct('both', col COLLATE UTF8_LCASE_RTRIM) s, col COLLATE UNICODE_CI icu, col plain FROM {words}""")
     for key in ["lcase", "trimmed", "s.both"]:
         record("collated.parquet", key)
-    for where in ["lcase = 'B'", "lcase < 'B'", "lcase IN ('A', 'σ')", "lcase LIKE 'A%'", "trimmed = 'a'"]:
+    for where in ["lcase = 'B'", "lcase < 'B'", "lcase IN ('A', 'σ')", "lcase LIKE 'A%'", "lcase LIKE '_'", "trimmed = 'a'"]:
         record("collated.parquet", "plain", where)
 
 
