@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/skewscope/skewscope/internal/testkit"
 	"github.com/skewscope/skewscope/internal/testkit/fakespark"
@@ -48,5 +49,33 @@ func TestVerifyDoesNotPassOnNothing(t *testing.T) {
 			assert.Equal(t, c.code, cmd.ProcessState.ExitCode(), string(out))
 			assert.Contains(t, strings.ReplaceAll(string(out), "\n", " "), c.want)
 		})
+	}
+}
+
+func TestVerifyKeepsSecretsAndTablesSafe(t *testing.T) {
+	server, dir := fakespark.Start(t), t.TempDir()
+	server.On(`^DESCRIBE`, fakespark.Row("k", "int"))
+	server.On(`xxhash64`, fakespark.Row("1", "00c0ffee00c0ffee", ""))
+	testkit.Column(t, "k int", "1").Save(t, dir, "t", "a.parquet")
+	testkit.WriteFile(t, filepath.Join(dir, "q.sql"), []byte("SET fs.s3a.secret.key=hush1;\nSELECT k FROM parquet.`${root}/t`"))
+	verify := func(out string) (string, error) {
+		cmd := exec.CommandContext(t.Context(), "skewscope", "verify", "q.sql", "q.sql", "--repeat", "1", "--out", out,
+			"--var", "root="+dir, "--var", "db_password=hush2", "--spark", server.Address, "--spark-ui", server.UI)
+		cmd.Dir = dir
+		printed, err := cmd.CombinedOutput()
+		return string(printed), err
+	}
+
+	printed, err := verify("t/out")
+	require.Error(t, err)
+	assert.Contains(t, printed, "inside the input table")
+
+	printed, err = verify("out")
+	require.NoError(t, err, printed)
+	assert.NotEmpty(t, server.Received("hush1"))
+	files := testkit.Files(t, filepath.Join(dir, "out"))
+	assert.Contains(t, files["sql/verify/before.spark.sql"], "SET fs.s3a.secret.key=***")
+	for name, contents := range files {
+		assert.NotContains(t, contents+printed, "hush", name)
 	}
 }

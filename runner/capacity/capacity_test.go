@@ -55,6 +55,20 @@ func TestFiguresWorkedOutByHand(t *testing.T) {
 	assert.Contains(t, plan.Verdict[0], "Times are relative")
 }
 
+func TestSortsAndExplodingJoinsGrowFasterThanTheirInput(t *testing.T) {
+	const rows = 1 << 20
+	for want, work := range map[float64]runner.Work{
+		1024:           {},
+		1024 * 30 / 20: {runner.SortedRows: rows}, // n log n, from 2^20 rows to 2^30
+		// Three of the four joined rows come from keys that repeat on both sides.
+		1024*0.25 + 1024*1024*0.75: {runner.MergedRows: rows, runner.JoinedRows: 4 * rows},
+	} {
+		stage := runner.Stage{Kind: runner.Reduce, Tasks: []runner.Task{{RowsIn: rows, Seconds: 1, Work: work}}}
+		plan := planOf(t, scenarioOf(stage), Options{Slots: []int{1}, Growth: []float64{1024}})
+		assert.InEpsilon(t, want, plan.Strategies[0].Points[0].Seconds, 1e-3)
+	}
+}
+
 func TestMinSlotsIsTheFewestThatMeetTheDeadline(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
 	for range 50 {

@@ -1,0 +1,38 @@
+package compare_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/skewscope/skewscope/runner"
+	"github.com/skewscope/skewscope/runner/compare"
+)
+
+func results(change func(*runner.Strategy)) *runner.Results {
+	s := &runner.Strategy{
+		Name: "naive", WorstReducer: 1000, ShuffledBytes: 8000, Answer: runner.Answer{Rows: 5, Digest: "a", Matches: true},
+		WallSamples: []float64{1}, ClusterSamples: []float64{1},
+	}
+	change(s)
+	return &runner.Results{Scenarios: []*runner.Scenario{{Name: "job", Engine: runner.Local, Strategies: []*runner.Strategy{s}}}}
+}
+
+func TestWhatFailsAGateOfTenPercent(t *testing.T) {
+	for name, c := range map[string]struct {
+		change func(*runner.Strategy)
+		fails  bool
+	}{
+		"a reducer 9% fuller":  {func(s *runner.Strategy) { s.WorstReducer = 1090 }, false},
+		"a reducer 11% fuller": {func(s *runner.Strategy) { s.WorstReducer = 1110 }, true},
+		"a reducer half full":  {func(s *runner.Strategy) { s.WorstReducer = 500 }, false},
+		"twice the bytes":      {func(s *runner.Strategy) { s.ShuffledBytes = 16000 }, true},
+		"ten times the time":   {func(s *runner.Strategy) { s.WallSamples, s.ClusterSamples = []float64{10}, []float64{10} }, false},
+		"another answer":       {func(s *runner.Strategy) { s.Answer.Digest = "b" }, true},
+		"out of memory":        {func(s *runner.Strategy) { s.OutOfMemory = true }, true},
+		"a lost strategy":      {func(s *runner.Strategy) { s.Name = "other" }, true},
+	} {
+		over := compare.Results(results(func(*runner.Strategy) {}), results(c.change)).Over(0.1)
+		assert.Equal(t, c.fails, len(over) > 0, name)
+	}
+}
