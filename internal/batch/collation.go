@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // A Collation is the differences between strings that Spark disregards when it compares or shuffles them.
@@ -32,10 +33,27 @@ func (c Collation) Fold(s []byte) []byte {
 	if c&TrimRight != 0 {
 		s = bytes.TrimRight(s, " ")
 	}
-	if c&IgnoreCase != 0 {
-		s = bytes.Map(lower, bytes.ReplaceAll(s, []byte("İ"), []byte("i\u0307"))) // the one letter whose lower case is two
+	if c&IgnoreCase == 0 {
+		return s
 	}
-	return s
+	if lowered, ok := lowerASCII(s); ok {
+		return lowered
+	}
+	return bytes.Map(lower, bytes.ReplaceAll(s, []byte("İ"), []byte("i\u0307"))) // the one letter whose lower case is two
+}
+
+// lowerASCII copies s only if it has a capital. ok is false if s is not ASCII.
+func lowerASCII(s []byte) (lowered []byte, ok bool) {
+	var all byte
+	capitals := 0
+	for _, c := range s {
+		all |= c
+		capitals += Bit(c-'A' <= 'Z'-'A')
+	}
+	if all >= utf8.RuneSelf || capitals == 0 {
+		return s, all < utf8.RuneSelf
+	}
+	return bytes.ToLower(s), true
 }
 
 // lower ignores a letter's place in the word, so both small sigmas are one.
@@ -60,8 +78,20 @@ func (v *Vector) Folded() *Vector {
 		return v
 	}
 	flat, folded := v.Flat(&Vector{}), NewVector(v.Type, nil)
-	for i := range flat.Len() {
-		folded.AppendBytes(flat.Key(i))
+	if flat.Len() == 0 {
+		return flat
+	}
+	first, last := flat.Offsets[0], flat.Offsets[flat.Len()]
+	data, isASCII := lowerASCII(flat.Data[first:last])
+	if isASCII && v.Type.Collation == IgnoreCase { // No row changes its length, so all are folded at once.
+		folded.Data, folded.Offsets = data, make([]uint32, len(flat.Offsets))
+		for i, offset := range flat.Offsets {
+			folded.Offsets[i] = offset - first
+		}
+	} else {
+		for i := range flat.Len() {
+			folded.AppendBytes(flat.Key(i))
+		}
 	}
 	folded.Valid = flat.Valid
 	return folded
