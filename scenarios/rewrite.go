@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -41,6 +42,9 @@ type Rewrite struct {
 func (r Rewrite) Paths() []string {
 	paths := slices.Collect(maps.Values(r.Tables))
 	for _, file := range []string{r.Before, r.After} {
+		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+			continue // A pipe can be read only once.
+		}
 		script, _ := readScript(file) // Prepare reports a script that cannot be read.
 		paths = append(paths, sql.Locations(sql.Substitute(script, r.Variables))...)
 	}

@@ -42,9 +42,9 @@ func TestVerifyDoesNotPassOnNothing(t *testing.T) {
 			server.On(`run_date.* NOT IN`, fakespark.Row("false"))
 			testkit.WriteFile(t, filepath.Join(dir, "q.sql"), []byte(c.query))
 
-			args := []string{"verify", "q.sql", "q.sql", "--repeat", "1", "--spark", server.Address, "--spark-ui", server.UI}
+			args := []string{"verify", "q.sql", "/dev/stdin", "--repeat", "1", "--spark", server.Address, "--spark-ui", server.UI}
 			cmd := exec.CommandContext(t.Context(), "skewscope", append(args, c.flags...)...)
-			cmd.Dir = dir
+			cmd.Dir, cmd.Stdin = dir, strings.NewReader(c.query)
 			out, _ := cmd.CombinedOutput()
 			assert.Equal(t, c.code, cmd.ProcessState.ExitCode(), string(out))
 			assert.Contains(t, strings.ReplaceAll(string(out), "\n", " "), c.want)
