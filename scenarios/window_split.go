@@ -72,7 +72,7 @@ func (p *planner) cuts(n int) ([]batch.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	column, err := expr.Env{Target: p.Target, Input: sample.fields}.Compile(key)(sample.Batch)
+	column, err := expr.Env{Session: expr.Session{Target: p.Target}, Input: sample.fields}.Compile(key)(sample.Batch)
 	if err != nil {
 		return nil, err
 	}

@@ -27,17 +27,23 @@ const (
 	Timestamp    // microseconds since 1970
 	TimestampNTZ // the same, with no time zone
 	TimestampNS  // nanoseconds since 1970
+	YearMonth    // an interval, in months
+	DayTime      // an interval, in microseconds
 	String
 	Varchar // Hive hashes it, and Char, unlike String
 	Char
 	Binary
 	UUID
-	Opaque // a list, a map or a variant, which SQL can carry and the executor cannot
+	Array
+	Map
+	Struct
+	Opaque // a variant or an unknown function's result, which SQL can carry and the executor cannot compute
 )
 
 var kindNames = []string{
 	"void", "boolean", "tinyint", "smallint", "int", "bigint", "float", "double", "decimal", "date", "time",
-	"timestamp", "timestamp_ntz", "timestamp_ns", "string", "varchar", "char", "binary", "uuid",
+	"timestamp", "timestamp_ntz", "timestamp_ns", "interval", "interval", "string", "varchar", "char", "binary", "uuid",
+	"array", "map", "struct", "opaque",
 }
 
 // Decimal limits.
@@ -50,7 +56,10 @@ const (
 type Type struct {
 	Kind             Kind
 	Collation        Collation // of a String
+	From, To         Unit      // of an interval
 	Precision, Scale int       // of a Decimal
+
+	parts *[]Field // of a nested type
 }
 
 // Type returns the type of a kind that has no parameters.
@@ -87,8 +96,11 @@ func (t Type) String() string {
 	if t.Kind == Decimal {
 		return fmt.Sprintf("decimal(%d,%d)", t.Precision, t.Scale)
 	}
-	if t.Kind == Opaque {
-		return "opaque"
+	if t.Nested() {
+		return t.nestedName()
+	}
+	if t.Interval() {
+		return t.intervalName()
 	}
 	if t.Collation != 0 {
 		return "string collate " + t.Collation.String()
@@ -106,7 +118,7 @@ var (
 
 // ParseType reads a name that String gives, or a common alias such as int64.
 func ParseType(name string) (Type, error) {
-	unknown := fmt.Errorf("unknown type %q; use one of: %s", name, strings.Join(kindNames[1:], ", "))
+	unknown := fmt.Errorf("unknown type %q; use one of: %s", name, strings.Join(slices.Concat(kindNames[1:YearMonth], kindNames[String:Array]), ", "))
 	if collated, ok := strings.CutPrefix(strings.ToLower(name), "string collate "); ok {
 		collation, known := ParseCollation(collated)
 		if !known {
@@ -119,7 +131,7 @@ func ParseType(name string) (Type, error) {
 		return Type{}, unknown
 	}
 	kind, ok := typeAliases[m[1]]
-	if i := slices.Index(kindNames, m[1]); i >= 0 {
+	if i := slices.Index(kindNames[:Array], m[1]); i >= 0 && !Kind(i).Type().Interval() {
 		kind, ok = Kind(i), true
 	}
 	if !ok {
@@ -164,10 +176,14 @@ func Wider(a, b Type) Type {
 	return String.Type()
 }
 
+// An ID tells apart the columns of a plan, whatever their names. A table's own columns have none.
+type ID int
+
 // Field is a named column.
 type Field struct {
 	Name string
 	Type Type
+	ID   ID
 }
 
 // Types lists the fields' types.

@@ -31,7 +31,7 @@ var floatOperations = map[string]func(a, b float64) float64{
 
 // arith follows the target: under ANSI rules an overflow or a zero divisor fails the query.
 // Otherwise the first wraps and the second gives NULL.
-func (env Env) arith(op string, out *batch.Vector) kernel {
+func (env Env) arith(op string, out *batch.Vector) Kernel {
 	apply, divides := intOperations[op], op == "/" || op == "%" || op == "DIV"
 	if out.Type.Float() {
 		float := floatOperations[op]

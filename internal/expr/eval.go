@@ -10,21 +10,22 @@ import (
 
 // An Env is what compiled expressions run in. They serve one goroutine.
 type Env struct {
-	Target target.Target
-	Input  []batch.Field
-	Mem    *mem.Arena
+	Session
+	Task  int // its number in its stage, which seeds rand()
+	Input []batch.Field
+	Mem   *mem.Arena
 }
 
 // An Eval computes one column. The result is valid until the next call.
 type Eval func(*batch.Batch) (*batch.Vector, error)
 
-// A kernel computes an operator from its operands' columns.
-type kernel func(args *batch.Batch) (*batch.Vector, error)
+// A Kernel computes an operator from its operands' columns.
+type Kernel func(args *batch.Batch) (*batch.Vector, error)
 
 // Compile prepares e, whose columns must all be in the input.
 func (env Env) Compile(e Expr) Eval {
 	out := batch.NewVector(e.Type(), env.Mem)
-	var k kernel
+	var k Kernel
 	switch e := e.(type) {
 	case ColumnRef:
 		i := batch.Positions(env.Input, []batch.Field{e.Field})[0]
@@ -60,7 +61,11 @@ func (env Env) Compile(e Expr) Eval {
 	case Band:
 		k = env.flattened(e, band(e, out))
 	case Macro:
-		k = kernel(Env{env.Target, e.Params, env.Mem}.Compile(e.Body))
+		k = Kernel(Env{env.Session, env.Task, e.Params, env.Mem}.Compile(e.Body))
+	case Call:
+		k = e.Func.Kernel(env, e, out)
+	case Unknown:
+		return env.Compile(Literal{batch.NullOf(e.Type())})
 	}
 	operands := env.Project(e.operands())
 	return func(b *batch.Batch) (*batch.Vector, error) {
@@ -118,7 +123,7 @@ func (env Env) Filter(cond Expr, width int, next batch.Sink) batch.Sink {
 }
 
 // flattened adapts a kernel that cannot read dictionaries.
-func (env Env) flattened(e Expr, k kernel) kernel {
+func (env Env) flattened(e Expr, k Kernel) Kernel {
 	flatten := batch.Flattener(Types(e.operands()), env.Mem)
 	return func(args *batch.Batch) (*batch.Vector, error) { return k(flatten(args)) }
 }

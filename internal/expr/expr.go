@@ -69,6 +69,17 @@ type (
 		Arg    Expr
 		Bounds []batch.Value
 	}
+	// Call is a scalar function.
+	Call struct {
+		Func   *Function
+		Args   []Expr
+		Result batch.Type
+	}
+	// Unknown is a function that skewscope cannot compute, or any operation on its result. Its type is Opaque.
+	Unknown struct {
+		Name string
+		Args []Expr
+	}
 	// Macro is a named expression. Body reads only Params, which take the values of Args.
 	Macro struct {
 		Name   string

@@ -35,7 +35,7 @@ func evaluate(t *testing.T, engine target.Target, source string) (string, error)
 	if err != nil {
 		return "", err
 	}
-	v, err := expr.Env{Target: engine, Input: table.Fields}.Compile(e)(table.Batch())
+	v, err := expr.Env{Session: expr.Session{Target: engine}, Input: table.Fields}.Compile(e)(table.Batch())
 	if err != nil {
 		return "", err
 	}

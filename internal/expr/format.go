@@ -111,6 +111,10 @@ func (s Style) Format(e Expr) string {
 			out += fmt.Sprintf(" WHEN %s >= %s THEN %d", s.Operand(e.Arg), s.Literal(e.Bounds[i-1]), i)
 		}
 		return out + " ELSE 0 END"
+	case Call:
+		return e.Func.Name + "(" + strings.Join(s.all(e.Args, s.Format), ", ") + ")"
+	case Unknown:
+		return e.Name + "(" + strings.Join(s.all(e.Args, s.Format), ", ") + ")"
 	case Macro:
 		if s.Macro == nil {
 			return s.inside(e).Format(e.Body)

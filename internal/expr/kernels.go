@@ -13,7 +13,7 @@ import (
 )
 
 // cast converts a dictionary's entries once, unless it has many more than a batch has rows.
-func (env Env) cast(e Cast, out *batch.Vector) kernel {
+func (env Env) cast(e Cast, out *batch.Vector) Kernel {
 	var from, to *batch.Vector
 	entries, flat := batch.NewVector(e.To, env.Mem), batch.NewVector(e.Arg.Type(), env.Mem)
 	return func(args *batch.Batch) (*batch.Vector, error) {
@@ -47,7 +47,7 @@ var outcomes = map[string][3]int64{
 // order is 0, 1 or 2 for less, equal or greater.
 func order(a, b int64) int { return batch.Bit(a > b) + batch.Bit(a >= b) }
 
-func compare(op string, out *batch.Vector) kernel {
+func compare(op string, out *batch.Vector) Kernel {
 	passes := outcomes[op]
 	return func(args *batch.Batch) (*batch.Vector, error) {
 		words, left, right := out.SetWords(args.Len), args.Cols[0], args.Cols[1]
@@ -71,7 +71,7 @@ func compare(op string, out *batch.Vector) kernel {
 }
 
 // logical counts on NULL being stored as false: a row is NULL if an operand is and none decides it.
-func logical(op string, out *batch.Vector) kernel {
+func logical(op string, out *batch.Vector) Kernel {
 	decisive := int64(batch.Bit(op == "OR"))
 	return func(args *batch.Batch) (*batch.Vector, error) {
 		decided := out.SetWords(args.Len)
@@ -102,7 +102,7 @@ func logical(op string, out *batch.Vector) kernel {
 	}
 }
 
-func negate(out *batch.Vector) kernel {
+func negate(out *batch.Vector) Kernel {
 	return func(args *batch.Batch) (*batch.Vector, error) {
 		words := out.SetWords(args.Len)
 		for i, w := range args.Cols[0].Words {
@@ -112,7 +112,7 @@ func negate(out *batch.Vector) kernel {
 	}
 }
 
-func isNull(out *batch.Vector) kernel {
+func isNull(out *batch.Vector) Kernel {
 	return func(args *batch.Batch) (*batch.Vector, error) {
 		words := out.SetWords(args.Len)
 		clear(words)
@@ -123,7 +123,7 @@ func isNull(out *batch.Vector) kernel {
 	}
 }
 
-func (env Env) in(e In, out *batch.Vector) kernel {
+func (env Env) in(e In, out *batch.Vector) Kernel {
 	listed := batch.New(Types(e.Args), nil)
 	for _, key := range e.Keys {
 		listed.AppendRow(key)
@@ -142,7 +142,7 @@ func (env Env) in(e In, out *batch.Vector) kernel {
 
 var likePart = regexp.MustCompile(`(?s)\\?.`)
 
-func (env Env) like(e Like, out *batch.Vector) kernel {
+func (env Env) like(e Like, out *batch.Vector) Kernel {
 	flags := "(?s)"
 	if e.Arg.Type().Collation == batch.IgnoreCase {
 		flags = "(?is)"
@@ -170,7 +170,7 @@ func (env Env) like(e Like, out *batch.Vector) kernel {
 }
 
 // choose stacks the two branches, and takes each row from one half or the other.
-func (env Env) choose(out *batch.Vector) kernel {
+func (env Env) choose(out *batch.Vector) Kernel {
 	both := batch.NewVector(out.Type, env.Mem)
 	var rows []int32
 	return func(args *batch.Batch) (*batch.Vector, error) {
@@ -186,7 +186,7 @@ func (env Env) choose(out *batch.Vector) kernel {
 	}
 }
 
-func (env Env) bucket(bucketer *target.Partitioner, out *batch.Vector) kernel {
+func (env Env) bucket(bucketer *target.Partitioner, out *batch.Vector) Kernel {
 	var parts []int32
 	return func(args *batch.Batch) (*batch.Vector, error) {
 		parts = mem.Resize(env.Mem, parts[:0], args.Len)
@@ -199,7 +199,7 @@ func (env Env) bucket(bucketer *target.Partitioner, out *batch.Vector) kernel {
 	}
 }
 
-func band(e Band, out *batch.Vector) kernel {
+func band(e Band, out *batch.Vector) Kernel {
 	bounds := batch.NewVector(e.Arg.Type(), nil)
 	for _, x := range e.Bounds {
 		bounds.AppendValue(x)

@@ -18,6 +18,8 @@ func (e If) Type() batch.Type        { return e.Then.Type() }
 func (e Bucket) Type() batch.Type    { return batch.Int32.Type() }
 func (e Random) Type() batch.Type    { return batch.Int32.Type() }
 func (e Band) Type() batch.Type      { return batch.Int32.Type() }
+func (e Call) Type() batch.Type      { return e.Result }
+func (e Unknown) Type() batch.Type   { return batch.Opaque.Type() }
 func (e Macro) Type() batch.Type     { return e.Body.Type() }
 
 func (e ColumnRef) operands() []Expr { return nil }
@@ -35,3 +37,5 @@ func (e Bucket) operands() []Expr    { return e.Args }
 func (e Random) operands() []Expr    { return e.Args }
 func (e Band) operands() []Expr      { return []Expr{e.Arg} }
 func (e Macro) operands() []Expr     { return e.Args }
+func (e Call) operands() []Expr      { return e.Args }
+func (e Unknown) operands() []Expr   { return e.Args }

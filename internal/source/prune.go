@@ -43,7 +43,7 @@ func ruledOut(t target.Target, tests []expr.Expr, columns []batch.Field, values 
 	row := batch.New(batch.Types(columns), nil)
 	row.AppendRow(values)
 	return slices.ContainsFunc(tests, func(test expr.Expr) bool {
-		v, err := expr.Env{Target: t, Input: columns}.Compile(test)(row)
+		v, err := expr.Env{Session: expr.Session{Target: t}, Input: columns}.Compile(test)(row)
 		return err == nil && v.Value(0).Word == 0
 	})
 }

@@ -121,7 +121,7 @@ func (s *Source) StoredSize(fields []batch.Field, pieces []table.Piece) (size in
 func (s *Source) Scanner(fields []batch.Field, a *mem.Arena, sink batch.Sink) func(context.Context, table.Piece) error {
 	input := s.Needed(fields)
 	if s.Where != nil {
-		sink = expr.Env{Target: s.Target, Input: input, Mem: a}.Filter(s.Where, len(fields), sink)
+		sink = expr.Env{Session: expr.Session{Target: s.Target}, Input: input, Mem: a}.Filter(s.Where, len(fields), sink)
 	}
 	scanner := s.Table.Scanner(s.Positions(input), a)
 	if s.Sample == nil || s.Sample.Method != Random {

@@ -134,7 +134,7 @@ func (t *task) sorting(sink batch.Sink) batch.Sink {
 }
 
 func (t *task) env(input []batch.Field) expr.Env {
-	return expr.Env{Target: t.target, Input: input, Mem: t.mem}
+	return expr.Env{Session: expr.Session{Target: t.target}, Input: input, Mem: t.mem}
 }
 
 func (x *execution) run(ctx context.Context, s *stage) (runner.Stage, error) {

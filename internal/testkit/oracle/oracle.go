@@ -1,0 +1,128 @@
+// Package oracle gets real Spark's answers for tests to compare with: live, or from a recording.
+package oracle
+
+import (
+	"bytes"
+	_ "embed"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"github.com/zeebo/xxh3"
+)
+
+// A Question is a query, and the statements that prepare its session.
+type Question struct {
+	Setup []string `json:"setup,omitempty"`
+	SQL   string   `json:"sql"`
+}
+
+// An Answer has each value cast to a string, or nil for NULL. If the query failed, it has only Error.
+type Answer struct {
+	Names []string    `json:"names,omitempty"`
+	Types []string    `json:"types,omitempty"` // as batch.Type writes them
+	Rows  [][]*string `json:"rows,omitempty"`
+	Error string      `json:"error,omitempty"`
+}
+
+//go:embed ask_spark.py
+var script string
+
+// Ask starts Spark, which must be on PATH, and puts the questions to it.
+//
+// If SKEWSCOPE_ANSWERS names a folder, answers are kept there, and Spark is only asked what it has not been before.
+func Ask(t testing.TB, questions []Question) []Answer {
+	t.Helper()
+	dir := os.Getenv("SKEWSCOPE_ANSWERS")
+	if dir == "" {
+		return askSpark(t, questions)
+	}
+	answers := make([]Answer, len(questions))
+	var missing []Question
+	var positions []int
+	for i, q := range questions {
+		if data, err := os.ReadFile(filepath.Join(dir, q.key())); err != nil || json.Unmarshal(data, &answers[i]) != nil {
+			missing, positions = append(missing, q), append(positions, i)
+		}
+	}
+	require.NoError(t, os.MkdirAll(dir, 0o777))
+	for i, answer := range askSpark(t, missing) {
+		answers[positions[i]] = answer
+		require.NoError(t, os.WriteFile(filepath.Join(dir, missing[i].key()), jsonLines(t, []Answer{answer}), 0o666))
+	}
+	return answers
+}
+
+func (q Question) key() string { return fmt.Sprintf("%016x", xxh3.HashString(fmt.Sprintf("%q", q))) }
+
+func askSpark(t testing.TB, questions []Question) []Answer {
+	if len(questions) == 0 {
+		return nil
+	}
+	var log bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), "python", "-c", script)
+	cmd.Dir, cmd.Stdin, cmd.Stderr = t.TempDir(), bytes.NewReader(jsonLines(t, questions)), &log
+	out, err := cmd.Output()
+	require.NoError(t, err, log.String())
+	answers := readLines[Answer](t, out)
+	require.Len(t, answers, len(questions))
+	return answers
+}
+
+var record = flag.Bool("record", false, "ask Spark again, and rewrite the recorded answers")
+
+type recording struct {
+	Key string `json:"key"`
+	SQL string `json:"sql"`
+	Answer
+}
+
+// Recorded gives the answers that Spark once gave, from a file in testdata, so the test needs no Java.
+// With -record, it asks Spark and rewrites the file.
+func Recorded(t testing.TB, file string, questions []Question) []Answer {
+	t.Helper()
+	if *record {
+		var all []recording
+		for i, answer := range Ask(t, questions) {
+			all = append(all, recording{questions[i].key(), questions[i].SQL, answer})
+		}
+		require.NoError(t, os.WriteFile(file, jsonLines(t, all), 0o666))
+	}
+	data, err := os.ReadFile(file)
+	require.NoError(t, err)
+	known := map[string]Answer{}
+	for _, r := range readLines[recording](t, data) {
+		known[r.Key] = r.Answer
+	}
+	answers := make([]Answer, len(questions))
+	for i, q := range questions {
+		answer, ok := known[q.key()]
+		require.True(t, ok, "%s has no answer to %s; run the test with -record", file, q.SQL)
+		answers[i] = answer
+	}
+	return answers
+}
+
+func jsonLines[T Question | Answer | recording](t testing.TB, values []T) []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	for _, value := range values {
+		require.NoError(t, encoder.Encode(value))
+	}
+	return out.Bytes()
+}
+
+func readLines[T Answer | recording](t testing.TB, data []byte) (values []T) {
+	for line := range bytes.Lines(data) {
+		var value T
+		require.NoError(t, json.Unmarshal(line, &value))
+		values = append(values, value)
+	}
+	return values
+}
