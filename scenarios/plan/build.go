@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/skewscope/skewscope/internal/batch"
@@ -13,7 +12,7 @@ import (
 func Keep(fields []batch.Field) []Column {
 	columns := make([]Column, len(fields))
 	for i, f := range fields {
-		columns[i] = Column{f.Name, expr.Ref(f)}
+		columns[i] = Column{f.Name, expr.Ref(f), f.ID}
 	}
 	return columns
 }
@@ -22,12 +21,12 @@ func Keep(fields []batch.Field) []Column {
 func Select(n Node, columns ...Column) Node {
 	same := slices.EqualFunc(columns, n.Fields(), func(c Column, f batch.Field) bool {
 		ref, ok := c.Expr.(expr.ColumnRef)
-		return ok && ref.Field == f && c.Name == f.Name
+		return ok && ref.Field == f && c.Field() == f
 	})
 	if same {
 		return n
 	}
-	return &Project{n, columns}
+	return &Project{Span: n.Pos(), Input: n, Columns: columns}
 }
 
 // Only keeps the given fields.
@@ -41,7 +40,7 @@ func Where(n Node, cond expr.Expr) Node {
 	if cond == nil {
 		return n
 	}
-	return &Filter{Input: n, Cond: cond}
+	return &Filter{Span: n.Pos(), Input: n, Cond: cond}
 }
 
 // ShuffleBy brings rows with equal keys together. With no keys, that is all of them.
@@ -78,25 +77,6 @@ func OrderFields(order []Order) []batch.Field {
 	}
 	return fields
 }
-
-// All yields each node under root once, parents first.
-func All(root Node) iter.Seq[Node] {
-	return func(yield func(Node) bool) {
-		seen := map[Node]bool{}
-		var walk func(Node) bool
-		walk = func(n Node) bool {
-			if seen[n] {
-				return true
-			}
-			seen[n] = true
-			return yield(n) && !slices.ContainsFunc(n.inputs(), func(input Node) bool { return !walk(input) })
-		}
-		walk(root)
-	}
-}
-
-// Inputs lists the nodes that n reads.
-func Inputs(n Node) []Node { return n.inputs() }
 
 // SortKeys finds an order's columns among the fields.
 func SortKeys(order []Order, fields []batch.Field) sorting.Keys {

@@ -1,36 +1,78 @@
 // Package plan describes how a query is computed, as plain data that any engine can run or print.
 //
-// Exchanges are explicit, and every other node works on the rows of one task. A node may have several parents:
-// an exchange is then written once, and anything else is computed again.
+// A logical plan says what the rows are. It has only the exchanges that its SQL asks for, and each node works on all
+// of its input. A target's planner turns it into a physical plan, in which every exchange is explicit and every other
+// node works on the rows of one task. There a node may have several parents: an exchange is then written once, and
+// anything else is computed again.
+//
+// A column is a batch.Field. In a plan that was bound from SQL, its ID tells it from all others, and its Name is only
+// for people.
 package plan
 
 import (
-	"slices"
-
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/internal/target"
+	"github.com/skewscope/skewscope/scenarios/sql/syntax"
 )
 
-// A Node is one of the types in this file.
+// A Node is one of the types in this file. Nodes are never changed once they are in a plan.
 //
 //sumtype:decl
 type Node interface {
-	// Fields lists the output columns, whose names are distinct.
+	// Fields lists the output columns, which are distinct.
 	Fields() []batch.Field
+	// Pos is the clause that the node comes from.
+	Pos() syntax.Span
 	inputs() []Node
 }
 
-// Scan reads a table, a run of whole row groups to each map task.
+// Script is the root of a job's plan. Its outputs run in order.
+type Script struct {
+	syntax.Span
+	Outputs []*Output
+}
+
+// Output ends a statement that gives rows.
+type Output struct {
+	syntax.Span
+	Input       Node
+	Names       []string // of the input's columns, as the engine names them; two may be the same
+	Table       string   // what the statement writes to, if anything; skewscope never does
+	PartitionBy []string // of Names, where the rows decide their folder
+	Ordered     bool     // the statement asks for an order of all its rows
+	Session     expr.Session
+	Settings    map[string]string // the job's own, as they stand at this statement
+}
+
+// Scan reads a table, a run of whole row groups to each map task. It finds Columns by their names.
 type Scan struct {
-	Table   string
+	syntax.Span
+	Table string
+	// Output, if it is above 0, is the number of the earlier Output that made the table, counting from 1.
+	Output  int
 	Columns []batch.Field
 	Prune   expr.Expr // partitions and row groups that cannot satisfy it are skipped; rows are not tested
 	Blocks  float64   // if above 0, only this share of the row groups is read
 }
 
+// Values is rows that the query spells out. A SELECT without FROM reads one row that has no columns.
+type Values struct {
+	syntax.Span
+	Columns []batch.Field
+	Rows    []batch.Tuple
+}
+
+// Series is the bigints from Start up to End, or down to it, but not End itself.
+type Series struct {
+	syntax.Span
+	Column           batch.Field
+	Start, End, Step int64
+}
+
 // Filter keeps the rows where Cond is true.
 type Filter struct {
+	syntax.Span
 	Input   Node
 	Cond    expr.Expr
 	Implied bool // the engine adds it by itself
@@ -38,14 +80,16 @@ type Filter struct {
 
 // Project computes columns.
 type Project struct {
+	syntax.Span
 	Input   Node
 	Columns []Column
 }
 
-// A Column is a named expression.
+// A Column is a named expression. One that only passes an input column on has that column's Name and ID.
 type Column struct {
 	Name string
 	Expr expr.Expr
+	ID   batch.ID
 }
 
 // Spread is how an exchange places rows.
@@ -53,18 +97,30 @@ type Spread int
 
 // The spreads.
 const (
-	Hash      Spread = iota // by the target's hash of Keys
-	Single                  // all on one reducer
-	Broadcast               // all to every task of the join that reads it
-	Range                   // by Order, between boundaries that a first pass samples
+	Hash       Spread = iota // by the target's hash of Keys
+	Single                   // all on one reducer
+	Broadcast                // all to every task of the join that reads it
+	Range                    // by Order, between boundaries that a first pass samples
+	RoundRobin               // evenly
 )
 
 // Exchange ends a stage.
 type Exchange struct {
+	syntax.Span
 	Input  Node
 	Spread Spread
 	Keys   []batch.Field
 	Order  []Order
+	Parts  int // the job's number of reducers, if 0
+	// Rebalance marks the hint of that name, whose partitions the engine may split.
+	Rebalance bool
+}
+
+// Hint asks for a way to join its input. It is only in logical plans.
+type Hint struct {
+	syntax.Span
+	Input Node
+	Name  string // BROADCAST, MERGE, SHUFFLE_HASH or SHUFFLE_REPLICATE_NL
 }
 
 // Phase is the part of an aggregation that a node does.
@@ -77,41 +133,65 @@ const (
 	Combine       // on the map side: leaving it out changes no answer, and a target may abandon it
 )
 
-// Aggregate groups rows. With no keys it gives one row, even from none.
+// Aggregate groups rows. With no keys and no sets it gives one row, even from none.
 type Aggregate struct {
+	syntax.Span
 	Input Node
 	Keys  []batch.Field
 	Calls []Call
 	Phase Phase
+	// Sets, in a logical plan, groups once by each of these lists of Keys, and leaves the other keys NULL.
+	// A call of GroupingID then tells the sets apart.
+	Sets [][]batch.Field
 }
 
-// A Call is count, sum, min, max or avg of a column. A count with no column counts rows.
+// GroupingID is the Func of a bigint with a bit for each key, the first one highest, that is 1 outside the row's set.
+const GroupingID = "grouping_id"
+
+// SingleValue is the Func of a scalar subquery: the argument's value in the only row, or an error if there are two.
+const SingleValue = "single_value"
+
+// A Call is an aggregate or a window function, by its first name in the registry. A count with no Args counts rows.
+// If its Result is Opaque, Func may be unknown, and the executor gives NULL.
 type Call struct {
-	Name  string
-	Func  string
-	Arg   batch.Field
-	Merge bool // the input holds this call's states, not its argument
-	// Distinct marks a count over rows that have each value once. It shares no state with a plain count of the column.
-	Distinct bool
+	Result batch.Field
+	Func   string
+	Args   []expr.Expr
+	Filter expr.Expr // if set, only the rows where it is true count
+	// Distinct takes each value once. In a physical plan the duplicates are gone before the call sees them, and it only
+	// keeps the call from sharing a state with one over all rows.
+	Distinct    bool
+	IgnoreNulls bool
+	Merge       bool // the input holds this call's states, not the columns that Args and Filter read
 }
 
-// Expand repeats each row once for each grouping set, with the keys outside the set NULL and the set's number in ID.
+// Expand repeats each row once for each grouping set, with the keys outside the set NULL and the set's number in Number.
 type Expand struct {
-	Input Node
-	Keys  []batch.Field
-	Sets  [][]batch.Field
-	ID    string
+	syntax.Span
+	Input  Node
+	Keys   []batch.Field
+	Sets   [][]batch.Field
+	Number batch.Field // an int
 }
 
-// Join pairs rows with equal keys, or all rows if there are none. NULL keys match nothing.
+// Join pairs the rows that have equal Keys and meet Cond. It may have neither. NULL keys match nothing.
+// A logical join has its whole condition in Cond, and none of the fields that follow How.
 type Join struct {
+	syntax.Span
 	Inputs [2]Node
-	Keys   [2][]batch.Field
+	Cond   expr.Expr
 	How    target.How
-	Build  target.Side // held in memory while the other side streams past
-	Pinned bool        // Build is the point of the plan, not just the better choice
-	Flat   bool        // written in the same FROM clause as the join on its left
-	Split  *Split
+
+	Keys  [2][]batch.Field
+	Build target.Side // held in memory while the other side streams past
+	// Mark, if it has a type, makes a semi join keep every left row, and say in this column whether it matched.
+	Mark batch.Field
+	// NullAware makes an anti join NOT IN: a NULL key on either side matches every row. The join has one key and no
+	// Cond, and its right side is broadcast.
+	NullAware bool
+	Pinned    bool // Build is the point of the plan, not just the better choice
+	Flat      bool // written in the same FROM clause as the join on its left
+	Split     *Split
 }
 
 // Split has a join cut oversized partitions between map tasks' blocks, as Spark's adaptive execution does.
@@ -121,11 +201,43 @@ type Split struct {
 	Threshold, Advised int64   // bytes
 }
 
+// SubqueryKind is what a Subquery asks of its query.
+type SubqueryKind int
+
+// The kinds of subquery.
+const (
+	Scalar  SubqueryKind = iota // the value in its only row and column, or NULL if it has no row
+	Exists                      // whether it has a row
+	In                          // whether Args are among its rows, whose columns have the same types
+	Lateral                     // all its rows and columns, each beside the input's row
+)
+
+// Subquery adds the column Result, from a query that may read the input's columns as constants.
+// A Lateral one has no Result. It is only in logical plans.
+type Subquery struct {
+	syntax.Span
+	Input, Query Node
+	Kind         SubqueryKind
+	Args         []expr.Expr
+	Result       batch.Field
+}
+
 // Replicate repeats each row Times times, and numbers the copies from 0.
 type Replicate struct {
-	Input Node
-	Times expr.Expr
-	Name  string
+	syntax.Span
+	Input  Node
+	Times  expr.Expr
+	Number batch.Field // an int
+}
+
+// Generate repeats each row for each element of an array or a map, and adds Columns.
+type Generate struct {
+	syntax.Span
+	Input   Node
+	Func    string // explode, posexplode or inline
+	Arg     expr.Expr
+	Outer   bool // a row with no elements is kept, with NULLs
+	Columns []batch.Field
 }
 
 // An Order is one column to sort by.
@@ -137,14 +249,35 @@ type Order struct {
 
 // Sort orders each task's rows and keeps the first Limit, or all if that is 0.
 type Sort struct {
+	syntax.Span
 	Input Node
 	By    []Order
+	Total bool // only in logical plans: it is ORDER BY, and orders all rows
 	Limit int64
 	Merge bool // the input is a Single exchange of rows that each task has already sorted
 }
 
+// Limit passes over Offset rows, and keeps the next N, or all if N is NoLimit.
+type Limit struct {
+	syntax.Span
+	Input     Node
+	N, Offset int64
+}
+
+// NoLimit is the N of an OFFSET that has no LIMIT.
+const NoLimit = -1
+
+// Sample keeps each row with the given chance, drawn as Spark draws it for that seed and task.
+type Sample struct {
+	syntax.Span
+	Input Node
+	Share float64
+	Seed  int64
+}
+
 // Top drops the rows that rank below N within their partition and task. It only saves work for a later Window or Sort.
 type Top struct {
+	syntax.Span
 	Input     Node
 	Partition []batch.Field
 	By        []Order
@@ -154,110 +287,51 @@ type Top struct {
 
 // Window adds columns computed over each partition. Rows that tie under By are peers, and follow Ties among themselves.
 type Window struct {
+	syntax.Span
 	Input     Node
 	Partition []batch.Field
 	By, Ties  []Order
 	Calls     []WindowCall
 }
 
-// A WindowCall is a function of SQL's, with its default frame: from the partition's start to the row's last peer.
+// A WindowCall is a call over a frame. Ranking functions, lag and lead pay no heed to the frame.
 type WindowCall struct {
-	Name  string
-	Func  string      // row_number, rank, dense_rank, percent_rank, cume_dist, ntile, lag, lead, first_value, last_value, count, or sum of a bigint
-	Arg   batch.Field // of lag, lead, first_value, last_value and sum
-	N     int64       // of ntile, lag and lead
-	Whole bool        // count and sum cover the whole partition
+	Call
+	Frame Frame
 }
 
-// Union is the rows of all its inputs, which have the same fields.
-type Union struct{ Inputs []Node }
-
-// Type is the type of the call's result.
-func (c Call) Type() batch.Type {
-	switch t := c.Arg.Type; {
-	case c.Func == "min" || c.Func == "max":
-		return t
-	case c.Func == "avg" || c.Func == "sum" && t.Float():
-		return batch.Float64.Type()
-	case c.Func == "sum" && t.Kind == batch.Decimal:
-		return batch.DecimalType(min(t.Precision+10, batch.MaxPrecision), t.Scale)
-	}
-	return batch.Int64.Type()
+// A Frame is the rows around the current one. The zero value is the whole partition.
+type Frame struct {
+	Rows     bool // it counts rows; otherwise it measures the order's value, and has all of a row's peers or none
+	From, To Bound
 }
 
-// Field is the call's output column.
-func (c WindowCall) Field() batch.Field {
-	switch c.Func {
-	case "percent_rank", "cume_dist":
-		return batch.Field{Name: c.Name, Type: batch.Float64.Type()}
-	case "lag", "lead", "first_value", "last_value":
-		return batch.Field{Name: c.Name, Type: c.Arg.Type}
-	}
-	return batch.Field{Name: c.Name, Type: batch.Int64.Type()}
+// BoundKind is where a frame starts or ends.
+type BoundKind int
+
+// The kinds of bound.
+const (
+	Unbounded BoundKind = iota
+	CurrentRow
+	Preceding
+	Following
+)
+
+// A Bound is one end of a frame.
+type Bound struct {
+	Kind   BoundKind
+	Offset batch.Value // of Preceding and Following: an int of rows, or what the order's only column can have added
 }
 
-// Field is the column as the next node sees it.
-func (c Column) Field() batch.Field { return batch.Field{Name: c.Name, Type: c.Expr.Type()} }
-
-func counter(name string) batch.Field { return batch.Field{Name: name, Type: batch.Int32.Type()} }
-
-// Field is the column that numbers the copies.
-func (n *Replicate) Field() batch.Field { return counter(n.Name) }
-
-// Field is the column that numbers the sets.
-func (n *Expand) Field() batch.Field { return counter(n.ID) }
-
-func (n *Scan) Fields() []batch.Field      { return n.Columns }
-func (n *Project) Fields() []batch.Field   { return FieldsOf(n.Columns) }
-func (n *Filter) Fields() []batch.Field    { return n.Input.Fields() }
-func (n *Exchange) Fields() []batch.Field  { return n.Input.Fields() }
-func (n *Sort) Fields() []batch.Field      { return n.Input.Fields() }
-func (n *Top) Fields() []batch.Field       { return n.Input.Fields() }
-func (n *Union) Fields() []batch.Field     { return n.Inputs[0].Fields() }
-func (n *Replicate) Fields() []batch.Field { return append(slices.Clip(n.Input.Fields()), n.Field()) }
-func (n *Expand) Fields() []batch.Field    { return append(slices.Clip(n.Input.Fields()), n.Field()) }
-
-// FieldsOf lists the columns' fields.
-func FieldsOf(columns []Column) []batch.Field {
-	fields := make([]batch.Field, len(columns))
-	for i, c := range columns {
-		fields[i] = c.Field()
-	}
-	return fields
+// Union is the rows of all its inputs, whose columns have the same types in the same order. Its own are the first one's.
+type Union struct {
+	syntax.Span
+	Inputs []Node
 }
 
-func (n *Aggregate) Fields() []batch.Field {
-	fields := slices.Clone(n.Keys)
-	for _, c := range n.Calls {
-		fields = append(fields, batch.Field{Name: c.Name, Type: c.Type()})
-	}
-	return fields
+// SetOp is INTERSECT or EXCEPT, with inputs like a Union's. It is only in logical plans.
+type SetOp struct {
+	syntax.Span
+	Inputs      [2]Node
+	Except, All bool
 }
-
-func (n *Join) Fields() []batch.Field {
-	if !n.How.Pairs() {
-		return n.Inputs[0].Fields()
-	}
-	return slices.Concat(n.Inputs[0].Fields(), n.Inputs[1].Fields())
-}
-
-func (n *Window) Fields() []batch.Field {
-	fields := slices.Clone(n.Input.Fields())
-	for _, c := range n.Calls {
-		fields = append(fields, c.Field())
-	}
-	return fields
-}
-
-func (n *Scan) inputs() []Node      { return nil }
-func (n *Filter) inputs() []Node    { return []Node{n.Input} }
-func (n *Project) inputs() []Node   { return []Node{n.Input} }
-func (n *Exchange) inputs() []Node  { return []Node{n.Input} }
-func (n *Aggregate) inputs() []Node { return []Node{n.Input} }
-func (n *Expand) inputs() []Node    { return []Node{n.Input} }
-func (n *Join) inputs() []Node      { return n.Inputs[:] }
-func (n *Replicate) inputs() []Node { return []Node{n.Input} }
-func (n *Sort) inputs() []Node      { return []Node{n.Input} }
-func (n *Top) inputs() []Node       { return []Node{n.Input} }
-func (n *Window) inputs() []Node    { return []Node{n.Input} }
-func (n *Union) inputs() []Node     { return n.Inputs }

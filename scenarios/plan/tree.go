@@ -9,6 +9,7 @@ import (
 
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/expr"
+	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/internal/text"
 )
 
@@ -75,22 +76,36 @@ func Describe(n Node) string {
 	case *Project:
 		return describeProject(n)
 	case *Exchange:
-		return [...]string{Hash: "SHUFFLE by " + names(n.Keys), Single: "SHUFFLE to one reducer", Broadcast: "BROADCAST", Range: "SHUFFLE by ranges of " + orders(n.Order)}[n.Spread]
+		return [...]string{Hash: "SHUFFLE by " + names(n.Keys), Single: "SHUFFLE to one reducer", Broadcast: "BROADCAST",
+			Range: "SHUFFLE by ranges of " + orders(n.Order), RoundRobin: "SHUFFLE evenly"}[n.Spread]
 	case *Aggregate:
 		return [...]string{Final: "aggregate", Partial: "partly aggregate", Combine: "combine within each task"}[n.Phase] + clause("by", names(n.Keys))
 	case *Expand:
 		return fmt.Sprintf("copy each row for %d grouping sets", len(n.Sets))
 	case *Join:
-		s := fmt.Sprintf("%s join on (%s) = (%s), holding the %s side", n.How, names(n.Keys[0]), names(n.Keys[1]), n.Build)
-		if len(n.Keys[0]) == 0 {
-			s = fmt.Sprintf("cross join, holding the %s side", n.Build)
-		}
-		if n.Split != nil {
-			s += ", splitting large partitions"
-		}
-		return s
+		return describeJoin(n)
+	case *Script:
+		return "job"
+	case *Output:
+		return "answer (" + strings.Join(n.Names, ", ") + ")" + clause("for", n.Table)
+	case *Values:
+		return text.Plural(len(n.Rows), "row") + clause("of", names(n.Columns))
+	case *Series:
+		return fmt.Sprintf("count %s from %d to %d by %d", n.Column.Name, n.Start, n.End, n.Step)
+	case *Hint:
+		return "hint " + n.Name
+	case *Subquery:
+		return [...]string{Scalar: "scalar", Exists: "EXISTS", In: "IN", Lateral: "lateral"}[n.Kind] + " subquery"
+	case *Generate:
+		return fmt.Sprintf("%s %s into %s", n.Func, expr.String(n.Arg), names(n.Columns))
+	case *Limit:
+		return describeLimit(n)
+	case *Sample:
+		return "sample " + text.Percent(n.Share)
+	case *SetOp:
+		return map[bool]string{false: "intersect", true: "except"}[n.Except] + map[bool]string{true: " all"}[n.All]
 	case *Replicate:
-		return fmt.Sprintf("copy each row, numbered by %s, times %s", n.Name, expr.String(n.Times))
+		return fmt.Sprintf("copy each row, numbered by %s, times %s", n.Number.Name, expr.String(n.Times))
 	case *Sort:
 		s := map[bool]string{false: "sort", true: "merge"}[n.Merge] + clause("by", orders(n.By))
 		if n.Limit > 0 {
@@ -118,4 +133,39 @@ func describeProject(n *Project) string {
 		return "keep " + names(n.Fields())
 	}
 	return "compute " + strings.Join(computed, "; ")
+}
+
+func describeJoin(n *Join) string {
+	var conds []string
+	if len(n.Keys[0]) > 0 {
+		conds = append(conds, fmt.Sprintf("(%s) = (%s)", names(n.Keys[0]), names(n.Keys[1])))
+	}
+	if n.Cond != nil {
+		conds = append(conds, expr.String(n.Cond))
+	}
+	how := string(n.How)
+	switch {
+	case n.Marks():
+		how = "marking"
+	case n.NullAware:
+		how = "NOT IN"
+	case conds == nil && n.How == target.Inner:
+		how = "cross"
+	}
+	s := fmt.Sprintf("%s join%s, holding the %s side", how, clause("on", strings.Join(conds, " and ")), n.Build)
+	if n.Split != nil {
+		s += ", splitting large partitions"
+	}
+	return s
+}
+
+func describeLimit(n *Limit) string {
+	s := "keep " + text.Plural(n.N, "row")
+	if n.N == NoLimit {
+		s = "keep all rows"
+	}
+	if n.Offset > 0 {
+		s += " after the first " + text.Comma(n.Offset)
+	}
+	return s
 }

@@ -1,0 +1,76 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/skewscope/skewscope/internal/batch"
+)
+
+// Field is the column as the next node sees it.
+func (c Column) Field() batch.Field { return batch.Field{Name: c.Name, Type: c.Expr.Type(), ID: c.ID} }
+
+// FieldsOf lists the columns' fields.
+func FieldsOf(columns []Column) []batch.Field {
+	fields := make([]batch.Field, len(columns))
+	for i, c := range columns {
+		fields[i] = c.Field()
+	}
+	return fields
+}
+
+// Marks reports whether the join has a Mark column.
+func (n *Join) Marks() bool { return n.Mark.Type.Kind == batch.Bool }
+
+func plus(n Node, added ...batch.Field) []batch.Field { return slices.Concat(n.Fields(), added) }
+
+func (n *Script) Fields() []batch.Field    { return nil }
+func (n *Output) Fields() []batch.Field    { return n.Input.Fields() }
+func (n *Scan) Fields() []batch.Field      { return n.Columns }
+func (n *Values) Fields() []batch.Field    { return n.Columns }
+func (n *Series) Fields() []batch.Field    { return []batch.Field{n.Column} }
+func (n *Project) Fields() []batch.Field   { return FieldsOf(n.Columns) }
+func (n *Filter) Fields() []batch.Field    { return n.Input.Fields() }
+func (n *Exchange) Fields() []batch.Field  { return n.Input.Fields() }
+func (n *Hint) Fields() []batch.Field      { return n.Input.Fields() }
+func (n *Sort) Fields() []batch.Field      { return n.Input.Fields() }
+func (n *Limit) Fields() []batch.Field     { return n.Input.Fields() }
+func (n *Sample) Fields() []batch.Field    { return n.Input.Fields() }
+func (n *Top) Fields() []batch.Field       { return n.Input.Fields() }
+func (n *Union) Fields() []batch.Field     { return n.Inputs[0].Fields() }
+func (n *SetOp) Fields() []batch.Field     { return n.Inputs[0].Fields() }
+func (n *Replicate) Fields() []batch.Field { return plus(n.Input, n.Number) }
+func (n *Expand) Fields() []batch.Field    { return plus(n.Input, n.Number) }
+func (n *Generate) Fields() []batch.Field  { return plus(n.Input, n.Columns...) }
+
+func (n *Subquery) Fields() []batch.Field {
+	if n.Kind == Lateral {
+		return plus(n.Input, n.Query.Fields()...)
+	}
+	return plus(n.Input, n.Result)
+}
+
+func (n *Aggregate) Fields() []batch.Field {
+	fields := slices.Clone(n.Keys)
+	for _, c := range n.Calls {
+		fields = append(fields, c.Result)
+	}
+	return fields
+}
+
+func (n *Join) Fields() []batch.Field {
+	switch {
+	case n.Marks():
+		return plus(n.Inputs[0], n.Mark)
+	case n.How.Pairs():
+		return plus(n.Inputs[0], n.Inputs[1].Fields()...)
+	}
+	return n.Inputs[0].Fields()
+}
+
+func (n *Window) Fields() []batch.Field {
+	fields := slices.Clone(n.Input.Fields())
+	for _, c := range n.Calls {
+		fields = append(fields, c.Result)
+	}
+	return fields
+}
