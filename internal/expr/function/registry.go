@@ -34,6 +34,8 @@ type Entry struct {
 	Rewrite func(s expr.Session, args []expr.Expr) (expr.Expr, error)
 	// OnHive is set if Hive 2.3 has the function and it is modelled as Hive computes it. Otherwise a Hive target refuses it.
 	OnHive bool
+	// Caveat, if set, says how the result may differ from the engine's.
+	Caveat string
 }
 
 // Any is a Max that sets no limit.
