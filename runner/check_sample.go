@@ -48,7 +48,7 @@ func (c *sampleCheck) judge(ctx context.Context, x *experiment, arm scenarios.Ar
 		c.compareShares(x.Key, x.Promise.SampleKey, answer)
 	}
 	job := x.job(scenarios.Arm{Plan: x.Promise.Population})
-	job.Output = func(int) (Output, error) {
+	job.Output = func(_, _ int) (Output, error) {
 		return sinkOutput(func(b *batch.Batch) error {
 			c.mu.Lock()
 			defer c.mu.Unlock()

@@ -56,9 +56,9 @@ type Job struct {
 	Target   target.Target
 	Reducers int
 	Mappers  int
-	// Output, if set, is asked for a destination for each task that puts out rows of the answer.
-	// Tasks are numbered in the answer's order, and run side by side.
-	Output func(task int) (Output, error)
+	// Output, if set, is asked for a destination for each task that puts out rows of an answer.
+	// Statements count the plan's outputs from 0. Tasks are numbered in their answer's order, and run side by side.
+	Output func(statement, task int) (Output, error)
 }
 
 // An Output takes one task's rows.

@@ -26,7 +26,7 @@ func (x *experiment) inspect(ctx context.Context, arm scenarios.Arm, answer *Ans
 	if x.Promise.Population != nil {
 		destinations = append(destinations, sample.output)
 	}
-	job.Output = func(task int) (Output, error) {
+	job.Output = func(_, task int) (Output, error) {
 		var all outputs
 		for _, open := range destinations {
 			out, err := open(task)

@@ -37,8 +37,8 @@ func replicateCross(p *planner) (plan.Node, error) {
 		return nil, err
 	}
 	bucket := plan.Column{Name: p.spare("bucket"), Expr: salt}
-	copies := &plan.Replicate{Input: s.nodes[small], Times: expr.Int(n), Name: p.spare("copy")}
+	copies := &plan.Replicate{Input: s.nodes[small], Times: expr.Int(n), Number: counter(p.spare("copy"))}
 	s.nodes[big], s.nodes[small] = plan.Select(in.read(in.salt...), append(plan.Keep(s.nodes[big].Fields()), bucket)...), copies
-	s.on[big], s.on[small] = []batch.Field{bucket.Field()}, []batch.Field{copies.Field()}
+	s.on[big], s.on[small] = []batch.Field{bucket.Field()}, []batch.Field{copies.Number}
 	return p.finish(s.shuffled()), nil
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/scenarios/plan"
 )
@@ -33,7 +34,7 @@ var distinctFamily = family{
 }
 
 func (p *planner) valueKeys() []batch.Field {
-	return union(p.groups.keys, []batch.Field{p.groups.calls[p.groups.distinct].Arg})
+	return union(p.groups.keys, expr.Columns(p.groups.calls[p.groups.distinct].Args...))
 }
 
 // deduplicate leaves one row for each group and value, with the other calls' states. It returns the calls that turn

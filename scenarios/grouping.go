@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/scenarios/plan"
 )
@@ -63,15 +64,16 @@ func (p *planner) bindCall(item string) error {
 		if err != nil {
 			return err
 		}
-		call.Arg, name = arg.Field(), name+"_"+arg.Name
-		if t := call.Arg.Type; (call.Func == "sum" || call.Func == "avg") && !t.Numeric() {
+		call.Args, name = []expr.Expr{expr.Ref(arg.Field())}, name+"_"+arg.Name
+		if t := arg.Expr.Type(); (call.Func == "sum" || call.Func == "avg") && !t.Numeric() {
 			return fmt.Errorf("%s needs numbers, and %s is %s", call.Func, arg.Name, t)
 		}
 		if !slices.ContainsFunc(g.columns, func(c plan.Column) bool { return c.Name == arg.Name }) {
 			g.columns = append(g.columns, arg)
 		}
 	}
-	call.Name = p.claim(cmp.Or(alias, name))
+	call.Result = typedCall(call.Func, call.Args...).Result
+	call.Result.Name = p.claim(cmp.Or(alias, name))
 	g.calls = append(g.calls, call)
 	return nil
 }

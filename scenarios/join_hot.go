@@ -145,7 +145,7 @@ func (p *planner) salted(step *joinStep, hot hotSides, left func(extra ...batch.
 	for _, side := range target.Sides {
 		salt := plan.Column{Name: p.spare(side.String() + "_salt"), Expr: expr.Int(0)}
 		if listed := hot[side.Other()].listed(s.on[side]); listed != nil {
-			s.nodes[side] = &plan.Replicate{Input: s.nodes[side], Times: expr.If{Cond: listed, Then: expr.Int(n), Else: expr.Int(1)}, Name: salt.Name}
+			s.nodes[side] = &plan.Replicate{Input: s.nodes[side], Times: expr.If{Cond: listed, Then: expr.Int(n), Else: expr.Int(1)}, Number: salt.Field()}
 		} else {
 			if salts[side] != nil {
 				salt.Expr = expr.If{Cond: hot[side].has(s.on[side]), Then: salts[side], Else: expr.Int(0)}

@@ -55,9 +55,11 @@ func (p *planner) bindSets() (err error) {
 	}
 	// A key that is also an argument must keep its value in the sets that leave it out.
 	for i, call := range g.calls {
-		if k := slices.Index(g.keys, call.Arg); k >= 0 {
-			copied := plan.Column{Name: p.claim(call.Arg.Name + "_value"), Expr: g.columns[k].Expr}
-			g.columns, g.calls[i].Arg = append(g.columns, copied), copied.Field()
+		read := expr.Columns(call.Args...)
+		if k := slices.IndexFunc(g.keys, func(key batch.Field) bool { return slices.Contains(read, key) }); k >= 0 {
+			copied := plan.Column{Name: p.claim(g.keys[k].Name + "_value"), Expr: g.columns[k].Expr}
+			g.columns = append(g.columns, copied)
+			g.calls[i].Args = []expr.Expr{expr.Ref(copied.Field())}
 		}
 	}
 	return cmp.Or(text.Within("the number of sets", len(g.sets), 1, maxSets), p.Target.CheckKey(g.keys))
@@ -109,6 +111,6 @@ func perSet(p *planner) (plan.Node, error) {
 // onePass also groups by the set's number, which keeps a key that is NULL apart from one that is left out.
 func onePass(p *planner) (plan.Node, error) {
 	g := &p.groups
-	copies := &plan.Expand{Input: p.groupInput(), Keys: g.keys, Sets: g.sets, ID: p.spare("grouping_set")}
-	return plan.Select(g.mapSide(copies, append(slices.Clip(g.keys), copies.Field())), g.answer(g.keys)...), nil
+	copies := &plan.Expand{Input: p.groupInput(), Keys: g.keys, Sets: g.sets, Number: counter(p.spare("grouping_set"))}
+	return plan.Select(g.mapSide(copies, append(slices.Clip(g.keys), copies.Number)), g.answer(g.keys)...), nil
 }

@@ -14,7 +14,8 @@ var (
 	topFamily = family{
 		bind: func(p *planner) error {
 			t := p.Query.Top
-			call := plan.WindowCall{Name: p.claim("position"), Func: cmp.Or(t.Rank, rankNames[0])}
+			call := running(cmp.Or(t.Rank, rankNames[0]))
+			call.Result.Name = p.claim("position")
 			if p.order.calls = []plan.WindowCall{call}; !slices.Contains(rankNames, call.Func) {
 				return text.Unknown("rank", call.Func, rankNames)
 			}
@@ -45,6 +46,6 @@ var (
 )
 
 func (p *planner) best(rows plan.Node) plan.Node {
-	within := expr.Compare{Op: "<=", Left: expr.Ref(p.order.calls[0].Field()), Right: bigint(int64(p.Query.Top.N))}
+	within := expr.Compare{Op: "<=", Left: expr.Ref(p.order.calls[0].Result), Right: bigint(int64(p.Query.Top.N))}
 	return plan.Where(p.windowed(rows), within)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/internal/yamlfile"
 	"github.com/skewscope/skewscope/scenarios/plan"
@@ -67,17 +68,21 @@ func (p *planner) windowCall(item string) (call plan.WindowCall, err error) {
 	if len(args) != len(wanted) || (args[0] == "") != (form == "") {
 		return call, fmt.Errorf("write it as %s(%s)", call.Func, form)
 	}
+	var operands []expr.Expr
 	if name = call.Func; wanted[0] == "COLUMN" {
 		fields, err := pick(plan.FieldsOf(p.selected), args[:1])
 		if err != nil {
 			return call, err
 		}
-		call.Arg, name = fields[0], name+"_"+fields[0].Name
+		operands, name = expr.Refs(fields), name+"_"+fields[0].Name
 	}
 	if strings.HasSuffix(form, ", N") || form == "N" {
-		call.N, err = text.ParseCount(args[len(args)-1])
-		err = cmp.Or(err, text.Within("N", call.N, 1, maxOffset))
+		var n int64
+		n, err = text.ParseCount(args[len(args)-1])
+		err = cmp.Or(err, text.Within("N", n, 1, maxOffset))
+		operands = append(operands, expr.Int(int(n)))
 	}
-	call.Name = p.claim(cmp.Or(alias, name))
+	call = running(call.Func, operands...)
+	call.Result.Name = p.claim(cmp.Or(alias, name))
 	return call, err
 }

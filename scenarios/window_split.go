@@ -60,7 +60,7 @@ func rangeSplit(p *planner) (plan.Node, error) {
 	w.cut(hot, bounds)
 	answer := plan.Keep(plan.FieldsOf(p.selected))
 	for _, call := range o.calls {
-		answer = append(answer, plan.Column{Name: call.Name, Expr: w.mend(call)})
+		answer = append(answer, plan.Column{Name: call.Result.Name, Expr: w.mend(call)})
 	}
 	return plan.Select(w.assemble(), answer...), nil
 }
@@ -128,15 +128,16 @@ func (w *splitWindow) cut(hot hotSet, bounds []batch.Value) {
 	w.piece = piece.Field()
 	pieces := append(slices.Clip(o.partition), w.piece)
 	w.local = &plan.Window{Input: plan.ShuffleBy(plan.With(plan.With(w.rows(), group), piece), pieces...), Partition: pieces, By: o.by, Ties: o.ties}
-	w.row, w.size = w.within(plan.WindowCall{Func: "row_number"}, "row"), w.within(plan.WindowCall{Func: "count", Whole: true}, "rows")
-	w.edges = &plan.Window{Partition: []batch.Field{w.group}, By: plan.Ascending([]batch.Field{w.piece, w.local.Calls[0].Field()})}
+	w.row, w.size = w.within(running("row_number"), "row"), w.within(overAll("count"), "rows")
+	w.edges = &plan.Window{Partition: []batch.Field{w.group}, By: plan.Ascending([]batch.Field{w.piece, w.local.Calls[0].Result})}
 }
 
 func (w *splitWindow) addCall(to *plan.Window, call plan.WindowCall, name string) expr.Expr {
-	if call.Name = w.spare(name); !slices.Contains(to.Calls, call) {
+	call.Result.Name = w.spare(name)
+	if !slices.ContainsFunc(to.Calls, func(other plan.WindowCall) bool { return other.Result == call.Result }) {
 		to.Calls = append(to.Calls, call)
 	}
-	return expr.Ref(call.Field())
+	return expr.Ref(call.Result)
 }
 
 // within is a function over the row's own piece.
@@ -160,10 +161,8 @@ func (w *splitWindow) ifHot(hot, other expr.Expr) expr.Expr {
 // before is the sum, over the earlier pieces, of what a counter reaches at each one's last row.
 func (w *splitWindow) before(counter expr.Expr, name string) (earlier expr.Expr, total plan.WindowCall) {
 	atEnd := w.carry(&w.ends, name+"_at_end", expr.If{Cond: is(w.row, "=", w.size), Then: counter, Else: bigint(0)})
-	sum := plan.WindowCall{Func: "sum", Arg: expr.Columns(atEnd)[0]}
-	running := w.addCall(w.edges, sum, name+"_so_far")
-	sum.Whole = true
-	return w.ifHot(w.carry(&w.perPiece, name+"_before", subtract(running, atEnd)), bigint(0)), sum
+	soFar := w.addCall(w.edges, running("sum", atEnd), name+"_so_far")
+	return w.ifHot(w.carry(&w.perPiece, name+"_before", subtract(soFar, atEnd)), bigint(0)), overAll("sum", atEnd)
 }
 
 // mend gives a call's value over the whole partition.
@@ -175,32 +174,32 @@ func (w *splitWindow) mend(call plan.WindowCall) expr.Expr {
 	case "row_number":
 		return add(offset, w.row)
 	case "rank":
-		return add(offset, w.within(call, call.Name))
+		return add(offset, w.within(call, call.Result.Name))
 	case "dense_rank":
-		dense := w.within(call, call.Name)
-		earlier, _ := w.before(dense, call.Name)
+		dense := w.within(call, call.Result.Name)
+		earlier, _ := w.before(dense, call.Result.Name)
 		return add(earlier, dense)
 	case "percent_rank":
-		return fraction(subtract(add(offset, w.within(plan.WindowCall{Func: "rank"}, "first_peer")), one), atLeastOne(subtract(total, one)))
+		return fraction(subtract(add(offset, w.within(running("rank"), "first_peer")), one), atLeastOne(subtract(total, one)))
 	case "cume_dist":
-		return fraction(add(offset, w.within(plan.WindowCall{Func: "count"}, "last_peer")), total)
+		return fraction(add(offset, w.within(running("count"), "last_peer")), total)
 	case "ntile":
-		index, size := subtract(add(offset, w.row), one), div(total, bigint(call.N))
-		larger := expr.Arith{Op: "%", Left: total, Right: bigint(call.N)}
+		index, size := subtract(add(offset, w.row), one), div(total, bigint(numberOf(call)))
+		larger := expr.Arith{Op: "%", Left: total, Right: bigint(numberOf(call))}
 		return add(expr.If{
 			Cond: is(index, "<", times(larger, add(size, one))), Then: div(index, add(size, one)), Else: div(subtract(index, larger), atLeastOne(size)),
 		}, one)
 	case "first_value":
-		return w.ifHot(w.carry(&w.perPiece, "hot_"+call.Name, w.addCall(w.edges, call, "edge_"+call.Name)), w.within(call, call.Name))
+		return w.ifHot(w.carry(&w.perPiece, "hot_"+call.Result.Name, w.addCall(w.edges, call, "edge_"+call.Result.Name)), w.within(call, call.Result.Name))
 	case "lag", "lead":
-		w.reach = max(w.reach, call.N)
-		beyond := is(w.row, "<=", bigint(call.N))
+		w.reach = max(w.reach, numberOf(call))
+		beyond := is(w.row, "<=", bigint(numberOf(call)))
 		if call.Func == "lead" {
-			beyond = is(add(w.row, bigint(call.N)), ">", w.size)
+			beyond = is(add(w.row, bigint(numberOf(call))), ">", w.size)
 		}
-		return expr.If{Cond: beyond, Then: w.carry(&w.perEdge, "hot_"+call.Name, w.addCall(w.edges, call, "edge_"+call.Name)), Else: w.within(call, call.Name)}
+		return expr.If{Cond: beyond, Then: w.carry(&w.perEdge, "hot_"+call.Result.Name, w.addCall(w.edges, call, "edge_"+call.Result.Name)), Else: w.within(call, call.Result.Name)}
 	}
-	return w.within(call, call.Name) // last_value is among the row's own peers.
+	return w.within(call, call.Result.Name) // last_value is among the row's own peers.
 }
 
 // assemble joins what the edge rows found back to every row. The rows within reach of a cut have all their
@@ -220,7 +219,7 @@ func (w *splitWindow) assemble() plan.Node {
 	}
 	attach(plan.Where(w.edges, is(w.row, "=", w.size)), w.perPiece, "of_", w.piece)
 	if len(w.perEdge) > 0 {
-		attach(w.edges, w.perEdge, "at_", w.piece, w.local.Calls[0].Field())
+		attach(w.edges, w.perEdge, "at_", w.piece, w.local.Calls[0].Result)
 	}
 	return rows
 }

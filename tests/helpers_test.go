@@ -40,7 +40,7 @@ func execute(t *testing.T, engine *local.Engine, p *scenarios.Prepared, root pla
 	outputs := map[int]*[]batch.Tuple{}
 	run, err := engine.Run(context.Background(), runner.Job{
 		Plan: root, Tables: p.Sources, Target: p.Target, Reducers: p.Reducers, Mappers: p.Mappers,
-		Output: func(task int) (runner.Output, error) {
+		Output: func(_, task int) (runner.Output, error) {
 			mu.Lock()
 			defer mu.Unlock()
 			outputs[task] = new([]batch.Tuple)

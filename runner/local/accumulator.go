@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 
 	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/internal/mem"
 	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/scenarios/plan"
@@ -34,25 +35,32 @@ type accumulator struct {
 	distinct bool
 }
 
+func argument(call plan.Call) batch.Field {
+	if columns := expr.Columns(call.Args...); len(columns) > 0 {
+		return columns[0]
+	}
+	return batch.Field{}
+}
+
 // accumulatorsOf gives a call's main accumulator and then, if it needs one to tell NULL, a count of its values.
 func accumulatorsOf(call plan.Call) []accumulator {
-	main := accumulator{kind: exactSum, arg: call.Arg}
+	main := accumulator{kind: exactSum, arg: argument(call)}
 	switch {
-	case call.Func == "count" && call.Arg.Name == "":
+	case call.Func == "count" && argument(call).Name == "":
 		return []accumulator{{kind: countRows}}
 	case call.Func == "count":
-		return []accumulator{{countValues, call.Arg, call.Distinct}}
+		return []accumulator{{countValues, argument(call), call.Distinct}}
 	case call.Func == "min":
 		main.kind = least
 	case call.Func == "max":
 		main.kind = greatest
-	case call.Arg.Type.Float():
+	case argument(call).Type.Float():
 		main.kind = floatSum
 	}
 	if main.words() == 0 {
 		return []accumulator{main}
 	}
-	return []accumulator{main, {kind: countValues, arg: call.Arg}}
+	return []accumulator{main, {kind: countValues, arg: argument(call)}}
 }
 
 // words is the size of the state, or 0 for the least or greatest of some bytes, which are kept in texts.

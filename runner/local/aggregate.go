@@ -170,7 +170,7 @@ func (g *grouper) emit(keys *batch.Batch, first int) error {
 	if g.Phase == plan.Final {
 		for c, call := range g.Calls {
 			if err := g.result(g.columns.Cols[c], call, first, keys.Len); err != nil {
-				return fmt.Errorf("%s(%s): %w", call.Func, call.Arg.Name, err)
+				return fmt.Errorf("%s(%s): %w", call.Func, argument(call).Name, err)
 			}
 		}
 	} else {

@@ -19,7 +19,7 @@ func (d digest) String() string { return fmt.Sprintf("%016x", d.sum) }
 
 // answer is the destination of the last stages.
 type answer struct {
-	output func(task int) (runner.Output, error)
+	output func(statement, task int) (runner.Output, error)
 	tasks  int
 
 	mu     sync.Mutex
@@ -43,7 +43,7 @@ func (a *answer) open(t *task, number int) (batch.Sink, func() error) {
 			return nil
 		}
 		if t.output == nil {
-			output, err := a.output(number)
+			output, err := a.output(0, number)
 			if err != nil {
 				return err
 			}

@@ -29,7 +29,7 @@ func TestEveryBufferIsReturnedHoweverARunEnds(t *testing.T) {
 			}
 			e := &Engine{}
 			ctx, cancel := context.WithCancel(t.Context())
-			job.Output = func(int) (runner.Output, error) {
+			job.Output = func(_, _ int) (runner.Output, error) {
 				cancel()
 				return nil, ctx.Err()
 			}

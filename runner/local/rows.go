@@ -38,7 +38,7 @@ func project(n *plan.Project, input []batch.Field) operator {
 func replicate(n *plan.Replicate, input []batch.Field) operator {
 	return func(t *task, out batch.Sink) (batch.Sink, func() error) {
 		times, flat := t.env(input).Compile(n.Times), batch.NewVector(n.Times.Type(), t.mem)
-		copies, numbers := batch.New(batch.Types(input), t.mem), batch.NewVector(n.Field().Type, t.mem)
+		copies, numbers := batch.New(batch.Types(input), t.mem), batch.NewVector(n.Number.Type, t.mem)
 		rows := t.rowList()
 		flush := func(b *batch.Batch) error {
 			copies.Take(b, rows)
@@ -77,7 +77,7 @@ func expand(n *plan.Expand, input []batch.Field) operator {
 				columns[i].Expr = expr.Literal{Value: batch.NullOf(f.Type)}
 			}
 		}
-		sets[s] = &plan.Project{Columns: append(columns, plan.Column{Name: n.ID, Expr: expr.Int(s)})}
+		sets[s] = &plan.Project{Columns: append(columns, plan.Column{Name: n.Number.Name, Expr: expr.Int(s)})}
 	}
 	return func(t *task, out batch.Sink) (batch.Sink, func() error) {
 		sinks := make([]batch.Sink, len(sets))

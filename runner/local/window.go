@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/internal/mem"
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/runner"
@@ -67,7 +68,7 @@ func newWindowColumn(t *task, call plan.WindowCall, at *cursor, fields []batch.F
 	if c.compute != nil {
 		return c
 	}
-	arg := at.rows.Cols[batch.Positions(fields, []batch.Field{call.Arg})[0]]
+	arg := at.rows.Cols[batch.Positions(fields, []batch.Field{argument(call.Call)})[0]]
 	if call.Func == "sum" {
 		sums := mem.Make[int64](t.mem, len(at.order)+1)
 		sums[0] = 0
@@ -81,7 +82,7 @@ func newWindowColumn(t *task, call plan.WindowCall, at *cursor, fields []batch.F
 	if c.from, c.rows = arg, t.rowList()[:batch.Rows]; arg.Len() == len(at.order) {
 		arg.AppendNull()
 	}
-	offset := int(call.N)
+	offset := int(number(call))
 	position := map[string]func(*cursor) int{
 		"lag":         func(at *cursor) int { return at.row - offset },
 		"lead":        func(at *cursor) int { return at.row + offset },
@@ -97,8 +98,13 @@ func newWindowColumn(t *task, call plan.WindowCall, at *cursor, fields []batch.F
 	return c
 }
 
+func number(call plan.WindowCall) int64 {
+	n, _ := call.Args[len(call.Args)-1].(expr.Literal)
+	return n.Value.Word
+}
+
 func (c *cursor) frameEnd(call plan.WindowCall) int {
-	if call.Whole {
+	if call.Frame == (plan.Frame{}) {
 		return c.end
 	}
 	return c.peersEnd
@@ -120,7 +126,7 @@ func ranking(call plan.WindowCall) func(*cursor) int64 {
 		return func(at *cursor) int64 {
 			// The first tiles take one more row each.
 			i, rows := int64(at.row-at.start), int64(at.end-at.start)
-			size, larger := rows/call.N, rows%call.N
+			size, larger := rows/number(call), rows%number(call)
 			if i < larger*(size+1) {
 				return i/(size+1) + 1
 			}

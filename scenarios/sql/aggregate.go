@@ -7,12 +7,21 @@ import (
 	"strings"
 
 	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/scenarios/plan"
 )
 
+// argument is the column that a scenario's call reads, or no column.
+func argument(call plan.Call) batch.Field {
+	if columns := expr.Columns(call.Args...); len(columns) > 0 {
+		return columns[0]
+	}
+	return batch.Field{}
+}
+
 // countField carries an average's count beside its sum.
 func countField(call plan.Call) batch.Field {
-	return batch.Field{Name: call.Name + "_count", Type: batch.Int64.Type()}
+	return batch.Field{Name: call.Result.Name + "_count", Type: batch.Int64.Type()}
 }
 
 // stateFields is a node's columns in SQL, where a partial average takes two.
@@ -67,7 +76,7 @@ func (w *writer) aggregate(n *plan.Aggregate) *query {
 	if copies, ok := input.(*plan.Expand); ok {
 		// Hive refuses to aggregate a column that is also a key, so the copy of one gets a step and a name of its own.
 		if slices.ContainsFunc(calls, func(c plan.Call) bool {
-			return slices.ContainsFunc(copies.Keys, func(key batch.Field) bool { return q.values[key] == q.values[c.Arg] })
+			return slices.ContainsFunc(copies.Keys, func(key batch.Field) bool { return q.values[key] == q.values[argument(c)] })
 		}) {
 			q = w.step(q)
 		}
@@ -90,13 +99,13 @@ func groupingSets(q *query, copies *plan.Expand) string {
 	for i, set := range copies.Sets {
 		sets[i] = "(" + q.list(set) + ")"
 	}
-	q.set(copies.Field(), "0", true) // The engine keeps the sets apart by itself.
+	q.set(copies.Number, "0", true) // The engine keeps the sets apart by itself.
 	return " GROUPING SETS (" + strings.Join(sets, ", ") + ")"
 }
 
 func (w *writer) call(q, input *query, call plan.Call, partial, distinct bool) {
-	result := batch.Field{Name: call.Name, Type: call.Type()}
-	function, arg, count := call.Func, input.values[call.Arg], ""
+	result := call.Result
+	function, arg, count := call.Func, input.values[argument(call)], ""
 	switch {
 	case call.Merge:
 		arg, count = input.values[result], "sum("+input.values[countField(call)]+")"
@@ -108,7 +117,7 @@ func (w *writer) call(q, input *query, call plan.Call, partial, distinct bool) {
 	case distinct:
 		arg = "DISTINCT " + arg
 	case function == "avg":
-		if count = "count(" + arg + ")"; call.Arg.Type.Kind == batch.Decimal || partial {
+		if count = "count(" + arg + ")"; argument(call).Type.Kind == batch.Decimal || partial {
 			arg = w.cast(arg, result.Type, false)
 		}
 		if partial {

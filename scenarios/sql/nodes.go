@@ -53,9 +53,9 @@ func (w *writer) build(n plan.Node) *query {
 		if q.joined {
 			q = w.step(q)
 		}
-		q.from += "\n" + w.copies(w.styleIn(q).Operand(n.Times), alias(n.Name))
+		q.from += "\n" + w.copies(w.styleIn(q).Operand(n.Times), alias(n.Number.Name))
 		q.name, q.fields, q.joined = q.name+"_copies", n.Fields(), true
-		q.set(n.Field(), alias(n.Name), false)
+		q.set(n.Number, alias(n.Number.Name), false)
 		return q
 	case *plan.Union:
 		all := &query{name: "unioned", fields: stateFields(n)}
@@ -75,8 +75,9 @@ func (w *writer) build(n plan.Node) *query {
 		return w.sort(n)
 	case *plan.Window:
 		return w.window(n)
+	default:
+		panic(fmt.Sprintf("sql: a scenario has no node %T", n))
 	}
-	panic(fmt.Sprintf("sql: unknown node %T", n))
 }
 
 // terms gives each part of an AND a line of its own.
@@ -220,29 +221,29 @@ func (w *writer) window(n *plan.Window) *query {
 	const whole, soFar = " ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING", " ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW"
 	total := slices.Concat(n.By, n.Ties)
 	for _, call := range n.Calls {
-		arg, window := q.values[call.Arg], over(n.Partition, n.By, "")
+		arg, window := q.values[argument(call.Call)], over(n.Partition, n.By, "")
 		switch call.Func {
 		case "row_number":
 			window = over(n.Partition, total, "")
 		case "ntile":
-			arg, window = fmt.Sprint(call.N), over(n.Partition, total, "")
+			arg, window = expr.String(call.Args[0]), over(n.Partition, total, "")
 		case "lag", "lead":
-			arg, window = fmt.Sprintf("%s, %d", arg, call.N), over(n.Partition, total, "")
+			arg, window = arg+", "+expr.String(call.Args[1]), over(n.Partition, total, "")
 		case "first_value":
 			window = over(n.Partition, total, soFar)
 		case "last_value": // The default frame ends at the last peer, and this says which peer that is.
 			peers := slices.Concat(n.Partition, slices.DeleteFunc(plan.OrderFields(n.By), func(f batch.Field) bool { return slices.Contains(n.Partition, f) }))
 			window = over(peers, n.Ties, whole)
 		case "count", "sum":
-			if arg = cmp.Or(arg, "*"); call.Whole {
+			if arg = cmp.Or(arg, "*"); call.Frame == (plan.Frame{}) {
 				window = over(n.Partition, nil, "")
 			}
 		}
 		value := call.Func + "(" + arg + ")" + window
 		if slices.Contains([]string{"row_number", "rank", "dense_rank", "ntile"}, call.Func) {
-			value = w.cast(value, call.Field().Type, false)
+			value = w.cast(value, call.Result.Type, false)
 		}
-		q.set(call.Field(), value, true)
+		q.set(call.Result, value, true)
 	}
 	q.name, q.fields, q.closed = "windowed", n.Fields(), true
 	return q
