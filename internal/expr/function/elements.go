@@ -1,0 +1,217 @@
+package function
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/expr"
+	"github.com/skewscope/skewscope/internal/target"
+)
+
+const nestedGroup = "Arrays, maps and structs"
+
+// An element is one part of a nested value, in byte form. Elements of one type compare as their bytes do.
+type element []byte
+
+var nullElement = element(batch.AppendElement(nil, batch.Value{Null: true}))
+
+func (e element) isNull() bool { return e[0] == nullElement[0] }
+
+// inner is the bytes of the nested value that e holds.
+func (e element) inner() []byte { return e[1 : len(e)-1] }
+
+// appendElements splits the bytes of a value of type t.
+func appendElements(list []element, t batch.Type, data []byte) []element {
+	for i := 0; len(data) > 0; i++ {
+		size := batch.ElementSize(t.Part(i), data)
+		list, data = append(list, data[:size]), data[size:]
+	}
+	return list
+}
+
+// nthElement finds the element at a position from 0. It is nil if there is none.
+func nthElement(t batch.Type, data []byte, n int64) element {
+	for i := 0; len(data) > 0; i++ {
+		size := batch.ElementSize(t.Part(i), data)
+		if int64(i) == n {
+			return data[:size]
+		}
+		data = data[size:]
+	}
+	return nil
+}
+
+// A nestedRow is a row, with the buffers that reading and building nested values needs.
+type nestedRow struct {
+	*expr.Row
+	target target.Target
+	lists  [][]element // one for each argument
+	probe  []byte
+	built  []byte
+}
+
+// nestedKernel makes a Kernel from a function of one row.
+func nestedKernel(compute func(*nestedRow) error) func(expr.Env, expr.Call, *batch.Vector) expr.Kernel {
+	return preparedNestedKernel(func(expr.Env, expr.Call) func(*nestedRow) error { return compute })
+}
+
+func preparedNestedKernel(
+	prepare func(expr.Env, expr.Call) func(*nestedRow) error,
+) func(expr.Env, expr.Call, *batch.Vector) expr.Kernel {
+	return expr.RowWise(func(env expr.Env, call expr.Call) func(*expr.Row) error {
+		compute := prepare(env, call)
+		row := &nestedRow{target: env.Target, lists: make([][]element, len(call.Args))}
+		return func(r *expr.Row) error {
+			row.Row, row.built = r, row.built[:0]
+			return compute(row)
+		}
+	})
+}
+
+// elements splits a nested argument. The caller may reorder the list.
+func (r *nestedRow) elements(arg int) []element {
+	r.lists[arg] = appendElements(r.lists[arg][:0], r.Args[arg].Type, r.Bytes(arg))
+	return r.lists[arg]
+}
+
+// asElement encodes an argument. The result is valid until the next call.
+func (r *nestedRow) asElement(arg int) element {
+	r.probe = r.Args[arg].AppendElement(r.probe[:0], r.I)
+	return r.probe
+}
+
+// add appends elements to the value being built.
+func (r *nestedRow) add(elements ...element) {
+	for _, e := range elements {
+		r.built = append(r.built, e...)
+	}
+}
+
+// addStruct appends one element, a struct of the given fields.
+func (r *nestedRow) addStruct(fields ...element) {
+	r.built = append(r.built, emptyNested[0])
+	r.add(fields...)
+	r.built = append(r.built, emptyNested[1])
+}
+
+// emptyNested is the marks that stand before and after the parts of a nested element.
+var emptyNested = batch.AppendElement(nil, batch.NestedValue(batch.StructOf()))
+
+// finish gives the value that was built, followed by any further elements.
+func (r *nestedRow) finish(last ...element) error {
+	r.add(last...)
+	r.Out.AppendBytes(r.built)
+	return nil
+}
+
+// give gives one element as the result, or NULL if it is nil.
+func (r *nestedRow) give(e element) error {
+	if e == nil {
+		e = nullElement
+	}
+	r.Out.TakeElement(e)
+	return nil
+}
+
+func (r *nestedRow) giveWord(word int) error {
+	r.Out.AppendWord(int64(word))
+	return nil
+}
+
+// wantNested checks that an argument is an array or a map. A bare NULL becomes one.
+func wantNested(args []expr.Expr, i int, kind batch.Kind) (batch.Type, error) {
+	empty, name := batch.ArrayOf(batch.Type{}), "an array"
+	if kind == batch.Map {
+		empty, name = batch.MapOf(batch.Type{}, batch.Type{}), "a map"
+	}
+	if args[i].Type().Kind == batch.Null {
+		args[i] = expr.As(args[i], empty)
+	}
+	t := args[i].Type()
+	if t.Kind != kind {
+		return empty, fmt.Errorf("argument %d is %s, and must be %s", i+1, t, name)
+	}
+	return t, nil
+}
+
+// typeHas reports whether t, or any type within it, passes the test.
+func typeHas(t batch.Type, test func(batch.Type) bool) bool {
+	return test(t) || slices.ContainsFunc(t.Parts(), func(part batch.Field) bool { return typeHas(part.Type, test) })
+}
+
+// checkComparable refuses elements that Spark cannot compare, or that do not compare as their bytes do.
+func checkComparable(t batch.Type) error {
+	if typeHas(t, func(part batch.Type) bool { return part.Kind == batch.Map }) {
+		return fmt.Errorf("values of type %s cannot be compared", t)
+	}
+	if typeHas(t, func(part batch.Type) bool { return part.Collation != 0 }) {
+		return fmt.Errorf("comparing elements of type %s is not modelled", t)
+	}
+	return nil
+}
+
+// A widening says how far the collection functions go to bring two types together. None of them turns to strings.
+type widening int
+
+const (
+	tightly      widening = iota // a decimal meets only an integer that it can hold
+	withDecimals                 // any two numbers meet
+)
+
+// meet is the type in which a and b are compared. These functions follow the older rules even with ANSI on.
+func (w widening) meet(a, b batch.Type) (batch.Type, error) {
+	if !w.allows(a, b) {
+		return a, fmt.Errorf("%s and %s do not match; cast one to the other", a, b)
+	}
+	return expr.Session{Target: target.SparkLegacy}.Common(a, b)
+}
+
+func (w widening) allows(a, b batch.Type) bool {
+	if a.Kind > b.Kind {
+		a, b = b, a
+	}
+	switch {
+	case a == b, a.Kind == batch.Null:
+		return true
+	case a.Nested():
+		allowed := func(x, y batch.Field) bool { return w.allows(x.Type, y.Type) }
+		return a.Kind == b.Kind && slices.EqualFunc(a.Parts(), b.Parts(), allowed)
+	case a.Numeric() && b.Kind == batch.Decimal && w == tightly:
+		return a.Integer() && b.Precision-b.Scale >= a.AsDecimal().Precision+batch.Bit(a.Kind == batch.Int64)
+	case a.Numeric():
+		return b.Numeric()
+	case a.Kind == batch.Date || a.Instant():
+		return b.Instant()
+	}
+	return a.Kind == b.Kind || a.Kind == batch.String && b.Kind <= batch.Char
+}
+
+// castArgs casts the leading arguments to the given types.
+func castArgs(s expr.Session, args []expr.Expr, types ...batch.Type) (err error) {
+	for i, t := range types {
+		if args[i], err = s.Cast(args[i], t, false); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// foldName replaces an argument by the constant string that it computes.
+func foldName(s expr.Session, args []expr.Expr, i int) (string, error) {
+	x, constant, err := s.Constant(args[i])
+	if err != nil {
+		return "", err
+	}
+	if !constant || x.Null || x.Type.Kind != batch.String {
+		return "", fmt.Errorf("argument %d must be a constant string", i+1)
+	}
+	args[i] = expr.Literal{Value: x}
+	return x.Bytes, nil
+}
+
+// literalText is an argument that foldName has replaced.
+func literalText(e expr.Expr) string {
+	literal, _ := e.(expr.Literal)
+	return literal.Value.Bytes
+}
