@@ -22,17 +22,19 @@ type columnReader struct {
 	leaf    *Leaf
 
 	header pageHeader
-	seen   int64 // rows in the pages passed so far
+	seen   int64 // rows in the pages passed so far; inside a list, each element counts as a row
+	listed int64 // the footer's account of them all
 
 	dict      *batch.Vector // ends with a NULL entry
 	dictStore batch.Vector
 	converted batch.Vector
 
 	// The current page. Its values are dense: NULL rows take no place in them.
-	valid          []uint8
-	index          []int32
-	values         *batch.Vector // nil when index holds them
-	row, rows, pos int
+	levels, repeats []byte // its definition and repetition levels, still encoded
+	valid           []uint8
+	index           []int32
+	values          *batch.Vector // nil when index holds them
+	row, rows, pos  int
 
 	spread, out batch.Vector
 }
@@ -45,9 +47,10 @@ func newColumnReader(want batch.Type, a *mem.Arena) *columnReader {
 	}
 }
 
-func (c *columnReader) open(r io.ReaderAt, file *File, group, leaf int) error {
-	chunk := &file.Groups[group].Chunks[leaf]
-	c.leaf, c.dict, c.seen, c.row, c.rows = &file.Leaves[leaf], nil, 0, 0, 0
+func (c *columnReader) open(r io.ReaderAt, file *File, group int, source Source) error {
+	chunk := &file.Groups[group].Chunks[source.Leaf]
+	c.leaf, c.dict, c.row, c.rows = &file.Leaves[source.Leaf], nil, 0, 0
+	c.seen, c.listed = 0, chunk.Meta.Values
 	p := &c.pages
 	p.file, p.codec, p.window, p.at, p.end = r, chunk.Meta.Codec, nil, chunk.start(), chunk.start()+chunk.Size()
 	switch {
@@ -63,7 +66,8 @@ func (c *columnReader) open(r io.ReaderAt, file *File, group, leaf int) error {
 	return nil
 }
 
-// fill makes rows available, after passing over skip of them. It returns how many, or 0 at the chunk's end.
+func (c *columnReader) total() int64 { return c.seen }
+
 func (c *columnReader) fill(skip int64) (n int, err error) {
 	defer recoverDamage(&err)
 	for c.row == c.rows && c.pages.at < c.pages.end {
@@ -137,37 +141,48 @@ func (e *LossError) Error() string {
 	return fmt.Sprintf("the %s %s does not fit %s, the column's type in the table as a whole", e.Value.Type, e.Value, e.Want)
 }
 
-// sections returns a data page's definition levels and its values.
-func (c *columnReader) sections(h *pageHeader) (levels, values []byte, enc format.Encoding, err error) {
+// sections finds a data page's levels, and returns its values.
+func (c *columnReader) sections(h *pageHeader) (values []byte, enc format.Encoding, err error) {
 	data, err := c.pages.stored(h)
 	if err != nil {
-		return nil, nil, 0, err
+		return nil, 0, err
 	}
 	if h.Type == format.DataPageV2 {
 		end := h.V2.RepeatSize + h.V2.LevelsSize
-		levels, values = data[h.V2.RepeatSize:end], data[end:]
+		c.repeats, c.levels, values = data[:h.V2.RepeatSize], data[h.V2.RepeatSize:end], data[end:]
 		if h.V2.Compressed.V || !h.V2.Compressed.Valid {
 			values, err = c.pages.expand(values, int(h.Size-end))
 		}
-		return levels, values, h.V2.Encoding, err
+		return values, h.V2.Encoding, err
 	}
-	if values, err = c.pages.expand(data, int(h.Size)); err != nil || c.leaf.level == 0 {
-		return nil, values, h.V1.Encoding, err
+	values, err = c.pages.expand(data, int(h.Size))
+	if err == nil && c.leaf.repeats > 0 {
+		c.repeats, values, err = cutLevels(values, h.V1.Repeats)
 	}
-	if h.V1.Levels != format.RLE {
-		return nil, nil, 0, unsupported(h.V1.Levels)
+	if err == nil && c.leaf.level > 0 {
+		c.levels, values, err = cutLevels(values, h.V1.Levels)
 	}
-	end := 4 + int(binary.LittleEndian.Uint32(values))
-	return values[4:end], values[end:], h.V1.Encoding, nil
+	return values, h.V1.Encoding, err
+}
+
+func cutLevels(data []byte, enc format.Encoding) (levels, rest []byte, err error) {
+	if enc != format.RLE {
+		return nil, nil, unsupported(enc)
+	}
+	end := 4 + int(binary.LittleEndian.Uint32(data))
+	return data[4:end], data[end:], nil
 }
 
 func (c *columnReader) readPage(h *pageHeader) error {
 	c.rows = h.rows()
-	levels, data, enc, err := c.sections(h)
+	if c.leaf.repeats > 0 && c.seen > c.listed {
+		return errors.New("its pages hold more values than the footer says")
+	}
+	data, enc, err := c.sections(h)
 	if err != nil {
 		return err
 	}
-	n, err := c.readLevels(levels, c.rows)
+	n, err := c.readLevels(c.levels, c.rows)
 	if err != nil {
 		return err
 	}
@@ -196,7 +211,6 @@ func allBelow(index []int32, limit int) bool {
 	return over&tops == 0 && uint32(index[len(index)-1]) < uint32(limit)
 }
 
-// next returns n of the rows that fill made available.
 func (c *columnReader) next(n int) *batch.Vector {
 	var valid []uint8
 	present := n

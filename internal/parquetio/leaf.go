@@ -14,16 +14,19 @@ type Leaf struct {
 	Name   string   // dotted inside a struct; for a leaf of a list or map, the name of the whole
 	Path   []string // the parts of Name
 	Type   batch.Type
-	Nested string // why the column cannot be read as one value per row, such as "list"; or empty
+	Nested string // what the column is, such as "list", if it is not one that can be profiled; or empty
 
 	Collation string // the name of a string's collation in Spark, if it has one
 	SparkType string // of a Nested column whose type only Spark knows, such as variant
 	Unusual   string // names a form that neither Spark nor Hive can read; or empty
 
-	shape    *Shape // of a list or a map
+	shape     *Shape // of a list, a map or a variant
+	outermost *Shape // of the top-level struct that it lies in, if any
+
 	physical format.Type
 	width    int   // bytes per value, where that is fixed
 	level    int32 // the definition level of a value that is present
+	repeats  int32 // the highest repetition level
 	unsigned bool
 	factor   int64           // turns the stored unit of time into the type's
 	calendar *legacyCalendar // nil unless dates and timestamps must be rebased
@@ -81,7 +84,8 @@ func (l *Leaf) describe(e *format.SchemaElement) {
 		known = l.width > 0
 	}
 	if !known {
-		l.Nested, l.Unusual = "unknown type", "an unknown type"
+		l.Type, l.Nested, l.Unusual = opaque, "unknown type", "an unknown type"
+		return
 	}
 	integer, bytes := l.Type.Integer(), l.Type.Text()
 	set := func(suits bool, k batch.Kind) {
@@ -108,7 +112,7 @@ func (l *Leaf) describe(e *format.SchemaElement) {
 		}
 	case *format.DecimalType:
 		if a.Precision > batch.MaxPrecision {
-			l.Nested, l.Unusual = a.String(), a.String()
+			l.Type, l.Nested, l.Unusual = opaque, a.String(), a.String()
 		} else if (integer || bytes) && a.Precision > 0 && a.Scale >= 0 && a.Scale <= a.Precision {
 			l.Type = batch.DecimalType(int(a.Precision), int(a.Scale))
 		}

@@ -27,6 +27,7 @@ type (
 		Rows     int32           `thrift:"1,required"`
 		Encoding format.Encoding `thrift:"2,required"`
 		Levels   format.Encoding `thrift:"3,required"`
+		Repeats  format.Encoding `thrift:"4,optional"`
 	}
 	dictHeader struct {
 		Entries int32 `thrift:"1,required"`

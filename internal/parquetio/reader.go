@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"slices"
@@ -15,15 +16,56 @@ import (
 // AllRows as the end of a range means the end of the data, whatever the footer says.
 const AllRows = math.MaxInt64
 
-// A Source says where a file keeps a column: in a leaf, or as one value for every row.
+// A Source says where a file keeps a column: in leaves, or as one value for every row.
 type Source struct {
-	Leaf     int
+	Leaf     int // the first of them
 	Constant *batch.Vector
+
+	shape *Shape // of a column that is not one leaf's single value
+}
+
+// Column is the source of the column that a leaf's name stands for: the leaf itself, or its list or map.
+func (file *File) Column(leaf int) Source {
+	if s := file.Leaves[leaf].shape; s != nil {
+		return Source{Leaf: s.first, shape: s}
+	}
+	return Source{Leaf: leaf}
+}
+
+// Outermost is the source of the top-level column that a leaf belongs to.
+func (file *File) Outermost(leaf int) Source {
+	if s := file.Leaves[leaf].outermost; s != nil {
+		return Source{Leaf: s.first, shape: s}
+	}
+	return file.Column(leaf)
+}
+
+// StoredSize is the size on disk of a column in one row group.
+func (file *File) StoredSize(group int, source Source) (size int64) {
+	end := source.Leaf + 1
+	if source.shape != nil {
+		end = source.shape.end
+	}
+	for i := source.Leaf; i < end && source.Constant == nil; i++ {
+		size += file.Groups[group].Chunks[i].Size()
+	}
+	return size
+}
+
+// A column reads one column of a row group.
+type column interface {
+	open(r io.ReaderAt, file *File, group int, source Source) error
+	// fill makes rows available, after passing over skip of them. It returns how many, or 0 at the row group's end.
+	fill(skip int64) (int, error)
+	// next returns n of the rows that fill made available.
+	next(n int) *batch.Vector
+	// total is the row group's number of rows, once fill has reached its end.
+	total() int64
 }
 
 // A Reader reads row groups, of any file, into columns of fixed types. It reuses its buffers between them.
 type Reader struct {
-	columns   []*columnReader
+	columns   []column
 	constants *batch.Batch
 	out       batch.Batch
 	mem       *mem.Arena
@@ -33,7 +75,11 @@ type Reader struct {
 func NewReader(types []batch.Type, a *mem.Arena) *Reader {
 	r := &Reader{constants: batch.New(types, a), out: batch.Batch{Cols: make([]*batch.Vector, len(types))}, mem: a}
 	for _, t := range types {
-		r.columns = append(r.columns, newColumnReader(t, a))
+		if t.Nested() {
+			r.columns = append(r.columns, newNestedReader(t, a))
+		} else {
+			r.columns = append(r.columns, newColumnReader(t, a))
+		}
 	}
 	return r
 }
@@ -49,7 +95,7 @@ func (r *Reader) Read(ctx context.Context, file *File, group int, sources []Sour
 	for i, source := range sources {
 		if source.Constant == nil {
 			stored = append(stored, i)
-			if err := r.columns[i].open(f, file, group, source.Leaf); err != nil {
+			if err := r.columns[i].open(f, file, group, source); err != nil {
 				return file.columnError(source.Leaf, err)
 			}
 		}
@@ -92,7 +138,7 @@ func (r *Reader) available(file *File, group int, sources []Source, stored []int
 		left, err := r.columns[i].fill(skip)
 		if err == nil && left == 0 {
 			ended++
-			err = file.checkRows(group, r.columns[i].seen)
+			err = file.checkRows(group, r.columns[i].total())
 		}
 		if err != nil {
 			return 0, file.columnError(sources[i].Leaf, err)
@@ -107,13 +153,13 @@ func (r *Reader) available(file *File, group int, sources []Source, stored []int
 
 // count adds up the page headers of one column.
 func (r *Reader) count(f *os.File, file *File, group int) (int64, error) {
-	leaf := slices.IndexFunc(file.Leaves, func(l Leaf) bool { return l.Nested == "" })
+	leaf := file.firstSingle()
 	if leaf < 0 {
 		return file.Groups[group].Rows, nil
 	}
 	c := newColumnReader(file.Leaves[leaf].Type, r.mem)
 	defer func() { mem.Free(r.mem, c.pages.buf) }()
-	err := c.open(f, file, group, leaf)
+	err := c.open(f, file, group, Source{Leaf: leaf})
 	if err == nil {
 		_, err = c.fill(AllRows)
 	}
@@ -126,11 +172,16 @@ func (r *Reader) count(f *os.File, file *File, group int) (int64, error) {
 	return c.seen, nil
 }
 
-// checkRows lets the data overrule a row group's count, if every column's own count agrees with the data.
+// firstSingle is the first leaf that has one value for each row, or -1.
+func (file *File) firstSingle() int {
+	return slices.IndexFunc(file.Leaves, func(l Leaf) bool { return l.repeats == 0 && l.Type != opaque })
+}
+
+// checkRows lets the data overrule a row group's count, if some columns count their rows and all of those agree with it.
 func (file *File) checkRows(group int, rows int64) error {
 	g := &file.Groups[group]
 	for i := 0; rows != g.Rows && i < len(g.Chunks); i++ {
-		if file.Leaves[i].Nested == "" && g.Chunks[i].Meta.Values != rows {
+		if file.Leaves[i].repeats == 0 && g.Chunks[i].Meta.Values != rows || i == 0 && file.firstSingle() < 0 {
 			return fmt.Errorf("its pages hold %d rows and the footer says %d", rows, g.Rows)
 		}
 	}

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go/format"
-
-	"github.com/skewscope/skewscope/internal/batch"
 )
 
 const maxDepth = 100
@@ -17,85 +15,96 @@ const maxDepth = 100
 type node struct {
 	*format.SchemaElement
 	children []node
+	layout
 }
 
-func (n node) primitive() bool { return len(n.children) == 0 && n.Type.Valid }
+// A layout says where in one file a value is stored.
+type layout struct {
+	first, end int   // the range of its leaves
+	level      int32 // the definition level at which it is not NULL
+	repeats    int32 // the repetition level of the innermost list or map that holds it
+}
+
+func (n node) primitive() bool { return n.NumChildren.V <= 0 && n.Type.Valid }
 func (n node) repeated() bool  { return n.RepetitionType.V == format.Repeated }
 
-// readNode returns the first element's subtree, and the elements that follow it.
-func readNode(schema []format.SchemaElement, depth int) (n node, rest []format.SchemaElement, err error) {
-	if len(schema) == 0 || depth > maxDepth {
-		return n, nil, errors.New("the schema is malformed")
-	}
-	n, rest = node{SchemaElement: &schema[0]}, schema[1:]
-	for range n.NumChildren.V {
-		var child node
-		if child, rest, err = readNode(rest, depth+1); err != nil {
-			return n, nil, err
-		}
-		n.children = append(n.children, child)
-	}
-	return n, rest, nil
+type schemaWalk struct {
+	rest   []format.SchemaElement
+	spark  sparkNotes
+	leaves []Leaf
 }
 
 func leavesOf(schema []format.SchemaElement, spark sparkNotes) ([]Leaf, error) {
 	if len(schema) > MaxColumns {
 		return nil, fmt.Errorf("more than %d columns", MaxColumns)
 	}
-	root, _, err := readNode(schema, 0)
+	w := schemaWalk{rest: schema, spark: spark, leaves: make([]Leaf, 0, len(schema))}
+	root, err := w.readNode(layout{}, 0)
 	if err != nil {
 		return nil, err
 	}
-	w := schemaWalk{spark: spark, leaves: make([]Leaf, 0, len(schema)-1)}
 	for _, child := range root.children {
-		w.visit(child, Leaf{})
+		whole := w.shape(child, notePath("", child.Name))
+		w.flatten(whole, []string{child.Name})
+		for i := child.first; i < child.end && whole.Kind == Struct; i++ {
+			w.leaves[i].outermost = whole
+		}
 	}
 	return w.leaves, nil
 }
 
-type schemaWalk struct {
-	spark  sparkNotes
-	leaves []Leaf
-}
-
-// visit is given what the node's parents have settled about the leaves under it.
-func (w *schemaWalk) visit(n node, leaf Leaf) {
-	if leaf.Nested == "" {
-		leaf.Path = append(slices.Clip(leaf.Path), n.Name)
-		leaf.Name = strings.Join(leaf.Path, ".")
-		if leaf.Nested = w.nesting(n, leaf.Name); leaf.Nested != "" {
-			leaf.shape = w.shape(n, leaf.Name)
-		}
+// readNode takes the next element's subtree.
+func (w *schemaWalk) readNode(parent layout, depth int) (node, error) {
+	if len(w.rest) == 0 || depth > maxDepth {
+		return node{}, errors.New("the schema is malformed")
 	}
-	if n.RepetitionType.V != format.Required {
-		leaf.level++
+	n := node{SchemaElement: &w.rest[0], layout: parent}
+	w.rest, n.first = w.rest[1:], len(w.leaves)
+	if depth > 0 && n.RepetitionType.V != format.Required {
+		n.level++
 	}
-	if n.primitive() {
+	if depth > 0 && n.repeated() {
+		n.repeats++
+	}
+	if depth > 0 && n.primitive() {
+		leaf := Leaf{level: n.level, repeats: n.repeats}
 		leaf.describe(n.SchemaElement)
 		leaf.calendar = w.spark.calendarOf(&leaf)
-		if leaf.Type.Kind == batch.String {
-			leaf.Collation = w.spark.collations[leaf.Name]
-		}
 		w.leaves = append(w.leaves, leaf)
 	}
-	for _, child := range n.children {
-		w.visit(child, leaf)
+	for range n.NumChildren.V {
+		child, err := w.readNode(n.layout, depth+1)
+		if err != nil {
+			return n, err
+		}
+		n.children = append(n.children, child)
+	}
+	n.end = len(w.leaves)
+	return n, nil
+}
+
+// flatten names the leaves. Each field of a struct is a column of its own, and a list or a map is one column.
+func (w *schemaWalk) flatten(s *Shape, path []string) {
+	if s.Kind == Struct {
+		for _, field := range s.Parts {
+			w.flatten(field, append(slices.Clip(path), field.Name))
+		}
+		return
+	}
+	nested := s.Kind
+	if nested == "" {
+		nested = s.Stored[0].Nested
+	}
+	for i := s.first; i < s.end; i++ {
+		leaf := &w.leaves[i]
+		leaf.Path, leaf.Name, leaf.Nested = path, strings.Join(path, "."), nested
+		if s.Kind != "" || s.Stored[0] != leaf {
+			leaf.shape = s
+		}
 	}
 }
 
-// nesting says why a node is neither a plain value nor a struct, if it is not.
-func (w *schemaWalk) nesting(n node, path string) string {
-	switch kind := w.kind(n, path); {
-	case n.repeated() && kind != Map:
-		return List
-	case kind == Struct:
-		return ""
-	default:
-		return kind
-	}
-}
-
-// kind is that of one of the node's values. It is empty for a primitive that Spark reads as such.
+// kind is that of one of the node's values. It is empty for a primitive.
 func (w *schemaWalk) kind(n node, path string) string {
 	switch annotation(n.SchemaElement).(type) {
 	case *format.MapType:
@@ -105,41 +114,47 @@ func (w *schemaWalk) kind(n node, path string) string {
 	case *format.VariantType:
 		return variant
 	}
-	if own := w.spark.types[path]; own != "" || n.primitive() {
-		return own
+	switch {
+	case w.spark.types[path] == variant:
+		return variant
+	case n.primitive():
+		return ""
 	}
 	return Struct
 }
 
 func (w *schemaWalk) shape(n node, path string) *Shape {
-	if n.repeated() { // With no annotation, a repeated field is a list of its values.
-		return &Shape{Kind: List, Parts: []*Shape{w.valueShape(n, path+".element")}}
+	if !n.repeated() {
+		return w.valueShape(n, path)
 	}
-	return w.valueShape(n, path)
+	// With no annotation, a repeated field is a list of its values.
+	list := &Shape{Kind: List, Parts: []*Shape{w.valueShape(n, notePath(path, "element"))}, layout: n.layout}
+	list.level, list.repeats = n.level-1, n.repeats-1
+	return list
 }
 
 func (w *schemaWalk) valueShape(n node, path string) *Shape {
-	s := &Shape{Kind: w.kind(n, path)}
+	s := &Shape{Kind: w.kind(n, path), layout: n.layout}
+	wrapsEntries := len(n.children) == 1 && n.children[0].repeated()
 	switch {
 	case s.Kind == "":
-		leaf := &Leaf{}
-		leaf.describe(n.SchemaElement)
-		s.Stored = []*Leaf{leaf}
+		w.spark.annotate(&w.leaves[n.first], path)
+		s.Stored = []*Leaf{&w.leaves[n.first]}
 	case s.Kind == Struct:
 		for _, child := range n.children {
-			field := w.shape(child, path+"."+child.Name)
+			field := w.shape(child, notePath(path, child.Name))
 			field.Name = child.Name
 			s.Parts = append(s.Parts, field)
 		}
-	case s.Kind == List && len(n.children) == 1:
-		s.Parts = []*Shape{w.element(n, path+".element")}
-	case s.Kind == Map && len(n.children) == 1 && len(n.children[0].children) == 2:
+	case s.Kind == List && wrapsEntries:
+		s.Parts = []*Shape{w.element(n, notePath(path, "element"))}
+	case s.Kind == Map && wrapsEntries && len(n.children[0].children) == 2:
 		pair := n.children[0].children
-		s.Parts = []*Shape{w.shape(pair[0], path+".key"), w.shape(pair[1], path+".value")}
-	case s.Kind == List || s.Kind == Map:
-		return &Shape{Stored: []*Leaf{{Unusual: "an incomplete " + s.Kind}}}
+		s.Parts = []*Shape{w.shape(pair[0], notePath(path, "key")), w.shape(pair[1], notePath(path, "value"))}
+	case s.Kind == variant:
+		s.Kind, s.Stored = "", []*Leaf{{Nested: variant, SparkType: variant, Type: opaque}}
 	default:
-		return &Shape{Stored: []*Leaf{{SparkType: s.Kind}}}
+		s.Kind, s.Stored = "", []*Leaf{{Nested: s.Kind, Unusual: "an incomplete " + s.Kind, Type: opaque}}
 	}
 	return s
 }

@@ -10,12 +10,17 @@ import (
 )
 
 // sparkNotes are what Spark records in a footer because Parquet's own schema cannot say it.
-// The maps go by dotted path, in which a list's part is "element" and a map's are "key" and "value".
+// The maps go by notePath, in which a list's part is "element" and a map's are "key" and "value".
 type sparkNotes struct {
 	legacy, legacyInt96 *legacyCalendar
 	collations          map[string]string
 	types               map[string]string // variants and intervals
 }
+
+// noteSeparator is not a dot, which a column's own name may hold.
+const noteSeparator = "\x00"
+
+func notePath(parent, name string) string { return parent + noteSeparator + name }
 
 // readSparkNotes decides on the calendar as Spark 4 does, which takes a file with no version for a modern one.
 func readSparkNotes(pairs []keyValue) (notes sparkNotes) {
@@ -44,10 +49,10 @@ func readSparkNotes(pairs []keyValue) (notes sparkNotes) {
 }
 
 // addType passes over what it cannot read, as Spark then falls back on the Parquet schema too.
-func (notes *sparkNotes) addType(prefix string, raw json.RawMessage) {
+func (notes *sparkNotes) addType(path string, raw json.RawMessage) {
 	var name string
 	if json.Unmarshal(raw, &name) == nil && (name == variant || strings.HasPrefix(name, "interval ")) {
-		notes.types[strings.TrimSuffix(prefix, ".")] = name
+		notes.types[path] = name
 	}
 	var nested struct {
 		ElementType, KeyType, ValueType json.RawMessage
@@ -62,16 +67,46 @@ func (notes *sparkNotes) addType(prefix string, raw json.RawMessage) {
 	if json.Unmarshal(raw, &nested) != nil {
 		return
 	}
-	notes.addType(prefix+"element.", nested.ElementType)
-	notes.addType(prefix+"key.", nested.KeyType)
-	notes.addType(prefix+"value.", nested.ValueType)
+	notes.addType(notePath(path, "element"), nested.ElementType)
+	notes.addType(notePath(path, "key"), nested.KeyType)
+	notes.addType(notePath(path, "value"), nested.ValueType)
 	for _, field := range nested.Fields {
-		notes.addType(prefix+field.Name+".", field.Type)
-		if collation, ok := field.Metadata.Collations[field.Name]; ok {
-			_, notes.collations[prefix+field.Name], _ = strings.Cut(collation, ".") // after its provider, spark or icu
+		fieldPath := notePath(path, field.Name)
+		notes.addType(fieldPath, field.Type)
+		for part, collation := range field.Metadata.Collations { // A part is the field's name, and then such as ".element".
+			within := strings.ReplaceAll(strings.TrimPrefix(part, field.Name), ".", noteSeparator)
+			_, notes.collations[fieldPath+within], _ = strings.Cut(collation, ".") // after its provider, spark or icu
 		}
 	}
 }
+
+// annotate gives a string its collation, and an integer its interval type.
+func (notes *sparkNotes) annotate(l *Leaf, path string) {
+	if l.Type.Kind == batch.String {
+		l.Collation = notes.collations[path]
+	}
+	name := notes.types[path]
+	if name == "" {
+		return
+	}
+	interval, known := intervalTypes[name]
+	fits := l.Type.Kind == batch.Int32 && interval.Kind == batch.YearMonth || l.Type.Kind == batch.Int64 && interval.Kind == batch.DayTime
+	l.Type, l.Nested, l.SparkType = opaque, name, name
+	if known && fits {
+		l.Type = interval
+	}
+}
+
+// intervalTypes goes by Spark's names.
+var intervalTypes = func() map[string]batch.Type {
+	types := map[string]batch.Type{}
+	for from := batch.Year; from <= batch.Second; from++ {
+		for to := from; to <= batch.Second && (from > batch.Month || to <= batch.Month); to++ {
+			types[batch.IntervalType(from, to).String()] = batch.IntervalType(from, to)
+		}
+	}
+	return types
+}()
 
 // calendarOf is nil for a leaf that is read as it is stored. Spark never rebases a timestamp that has no time zone.
 func (notes *sparkNotes) calendarOf(l *Leaf) *legacyCalendar {

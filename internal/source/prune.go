@@ -57,7 +57,7 @@ func (s *Source) Narrow(ctx context.Context, cond expr.Expr) (*Source, error) {
 	a := new(mem.Pool).Arena(nil)
 	columns := s.Positions(expr.Columns(cond))
 	scanner := s.Table.Scanner(columns, a)
-	stored := slices.ContainsFunc(columns, func(c int) bool { return !s.Columns[c].Partition })
+	stored := slices.ContainsFunc(columns, func(c int) bool { return !s.At(c).Partition })
 	for _, p := range s.Pieces {
 		keep := expr.MayHold(cond, func(f batch.Field) (lo, hi batch.Value, ok bool) {
 			return s.Bounds(p, s.Positions([]batch.Field{f})[0])
@@ -86,6 +86,9 @@ func (s *Source) Narrow(ctx context.Context, cond expr.Expr) (*Source, error) {
 
 func (s *Source) outside(p table.Piece, column int, v *batch.Vector) bool {
 	lo, hi, claimed := s.Bounds(p, column)
+	if !claimed {
+		return false
+	}
 	least, most := v.Flat(batch.NewVector(v.Type, nil)).Extremes()
-	return claimed && !least.Null && (least.Compare(lo) < 0 || most.Compare(hi) > 0)
+	return !least.Null && (least.Compare(lo) < 0 || most.Compare(hi) > 0)
 }

@@ -88,11 +88,11 @@ func (s *Source) Scope() expr.Scope {
 	}}
 }
 
-// Positions finds columns that are known to exist.
+// Positions finds, by name, columns that are known to exist. Table.At describes them.
 func (s *Source) Positions(fields []batch.Field) []int {
 	positions := make([]int, len(fields))
 	for i, f := range fields {
-		positions[i] = s.Position(f.Name)
+		positions[i] = s.PositionOf(f)
 	}
 	return positions
 }

@@ -76,9 +76,7 @@ func (t *Table) StoredSize(p Piece, columns []int) (size int64) {
 		return p.File.Size
 	}
 	for _, c := range columns {
-		if source := p.File.sources[c]; source.Constant == nil {
-			size += p.File.Groups[p.Group].Chunks[source.Leaf].Size()
-		}
+		size += p.File.StoredSize(p.Group, p.File.sources[c])
 	}
 	return size
 }
@@ -89,10 +87,10 @@ func (t *Table) Bounds(p Piece, column int) (lo, hi batch.Value, ok bool) {
 	if source.Constant != nil {
 		return source.Constant.Value(0), source.Constant.Value(0), !source.Constant.IsNull(0)
 	}
-	if t.Listing == nil {
+	if t.Listing == nil && t.At(column).Nested == "" {
 		lo, hi, ok = p.File.Bounds(p.Group, source.Leaf)
 	}
-	return lo, hi, ok && lo.Type == t.Columns[column].Type
+	return lo, hi, ok && lo.Type == t.At(column).Type
 }
 
 // A Scanner reads chosen columns of a table. It serves one goroutine.
@@ -100,21 +98,29 @@ type Scanner struct {
 	columns []int
 	sources []parquetio.Source
 	reader  *parquetio.Reader
+	types   []batch.Type
+	unread  *batch.Vector // stands for every Opaque column
 }
 
 // Scanner returns a scanner whose buffers live in a.
 func (t *Table) Scanner(columns []int, a *mem.Arena) *Scanner {
 	types := make([]batch.Type, len(columns))
 	for i, c := range columns {
-		types[i] = t.Columns[c].Type
+		types[i] = t.At(c).Type
 	}
-	return &Scanner{columns, make([]parquetio.Source, len(columns)), parquetio.NewReader(types, a)}
+	return &Scanner{
+		columns: columns, sources: make([]parquetio.Source, len(columns)), reader: parquetio.NewReader(types, a),
+		types: types, unread: batch.NullOf(opaque).Vector(),
+	}
 }
 
 // Scan passes the piece's rows to sink. Dictionaries stay valid until the next Scan.
 func (s *Scanner) Scan(ctx context.Context, p Piece, sink batch.Sink) error {
 	for i, c := range s.columns {
 		s.sources[i] = p.File.sources[c]
+		if s.types[i] == opaque {
+			s.sources[i] = parquetio.Source{Constant: s.unread}
+		}
 	}
 	return s.reader.Read(ctx, p.File.File, p.Group, s.sources, p.Lo, p.Hi, sink)
 }

@@ -71,46 +71,78 @@ func (t *Table) mergeSchemas(files []*File, partitions []batch.Field, engine tar
 		seen := make(map[string]*parquetio.Leaf, len(f.Leaves))
 		for i := range f.Leaves {
 			leaf := &f.Leaves[i]
-			key := strings.ToLower(leaf.Name)
-			if other := seen[key]; other != nil && (other.Name != leaf.Name || leaf.Nested == "") {
+			key := pathKey(leaf.Path)
+			other := seen[key]
+			if other != nil && (other.Name != leaf.Name || leaf.Nested == "" || f.Column(i) != f.Column(i-1)) {
 				return fmt.Errorf("%s has both %q and %q, which SQL cannot tell apart", f.Path, other.Name, leaf.Name)
-			} else if other == nil && !inFolders[key] {
-				t.column(leaf.Name).merge(leaf, f.Path, engine)
+			}
+			if other == nil && !inFolders[pathKey(leaf.Path[:1])] {
+				t.column(leaf.Path).merge(leaf, f.Path, engine)
 			}
 			seen[key] = leaf
 		}
 	}
 	for i := range t.Columns {
-		t.Columns[i].noteMissing(files)
+		c := &t.Columns[i]
+		c.noteMissing(files)
+		if c.Nested != "" {
+			c.Type = shapeType(&c.Shape, engine)
+		}
 	}
 	for _, p := range partitions {
-		c := t.column(p.Name)
-		c.Path, c.Type, c.Partition = []string{p.Name}, p.Type, true
+		c := t.column([]string{p.Name})
+		c.Type, c.Partition = p.Type, true
 	}
+	t.nameColumns()
 	return nil
 }
 
-func (t *Table) column(name string) *Column {
-	key := strings.ToLower(name)
-	if _, ok := t.byName[key]; !ok {
-		t.byName[key] = len(t.Columns)
-		t.Columns = append(t.Columns, Column{Field: batch.Field{Name: name}})
+// pathKey tells a struct's field from a column whose own name holds a dot.
+func pathKey(path []string) string { return strings.ToLower(strings.Join(path, "\x00")) }
+
+func (t *Table) column(path []string) *Column {
+	key := pathKey(path)
+	if _, ok := t.byPath[key]; !ok {
+		t.byPath[key] = len(t.Columns)
+		t.Columns = append(t.Columns, Column{Field: batch.Field{Name: strings.Join(path, ".")}, Path: path})
 	}
-	return &t.Columns[t.byName[key]]
+	return &t.Columns[t.byPath[key]]
+}
+
+// nameColumns leaves each top-level column its own name. A field whose dotted name is taken gets one such as `a`.`b`.
+func (t *Table) nameColumns() {
+	topLevel := map[string]bool{}
+	for _, c := range t.Columns {
+		topLevel[pathKey(c.Path[:1])] = true
+	}
+	for i := range t.Columns {
+		c := &t.Columns[i]
+		_, taken := t.byName[strings.ToLower(c.Name)]
+		if len(c.Path) > 1 && (taken || topLevel[strings.ToLower(c.Name)]) {
+			c.Name = "`" + strings.Join(c.Path, "`.`") + "`"
+		}
+		t.byName[strings.ToLower(c.Name)] = i
+	}
 }
 
 func (c *Column) merge(leaf *parquetio.Leaf, path string, engine target.Target) {
-	stored := leaf.Type
-	if leaf.Collation != "" && engine.IsSpark() {
-		var modelled bool
-		if stored.Collation, modelled = batch.ParseCollation(leaf.Collation); !modelled {
-			c.ICUCollation = leaf.Collation
-		}
+	stored, modelled := storedType(leaf, engine)
+	if !modelled {
+		c.ICUCollation = leaf.Collation
 	}
-	c.Path, c.Type, c.Nested = leaf.Path, batch.Wider(c.Type, stored), cmp.Or(c.Nested, leaf.Nested)
+	c.Type, c.Nested = batch.Wider(c.Type, stored), cmp.Or(c.Nested, leaf.Nested)
 	c.Shape.Add(leaf)
 	c.Forms = tally(c.Forms, cmp.Or(leaf.Nested, stored.String()), path)
 	c.Spellings = tally(c.Spellings, leaf.Name, path)
+}
+
+// storedType is a leaf's type with its collation, if the engine honours that and skewscope models it.
+func storedType(leaf *parquetio.Leaf, engine target.Target) (stored batch.Type, modelled bool) {
+	stored, modelled = leaf.Type, true
+	if leaf.Collation != "" && engine.IsSpark() {
+		stored.Collation, modelled = batch.ParseCollation(leaf.Collation)
+	}
+	return stored, modelled
 }
 
 func tally(forms []Form, name, path string) []Form {
@@ -131,7 +163,7 @@ func (c *Column) noteMissing(files []*File) {
 		return
 	}
 	i := slices.IndexFunc(files, func(f *File) bool {
-		return !slices.ContainsFunc(f.Leaves, func(l parquetio.Leaf) bool { return strings.EqualFold(l.Name, c.Name) })
+		return !slices.ContainsFunc(f.Leaves, func(l parquetio.Leaf) bool { return slices.EqualFunc(l.Path, c.Path, strings.EqualFold) })
 	})
 	c.Forms = append(c.Forms, Form{"missing", missing, files[max(i, 0)].Path})
 }
@@ -153,15 +185,21 @@ func (t *Table) declare(types map[string]batch.Type) error {
 
 // locate records where each file keeps each column.
 func (t *Table) locate(partitions int) {
-	absent := make([]parquetio.Source, len(t.Columns))
-	for i, c := range t.Columns {
-		absent[i].Constant = batch.NullOf(c.Type).Vector()
+	absent := make([]parquetio.Source, len(t.Columns)+len(t.structs))
+	for i := range absent {
+		absent[i].Constant = batch.NullOf(t.At(i).Type).Vector()
 	}
 	for _, f := range t.Files {
 		f.sources = slices.Clone(absent)
 		for i, leaf := range f.Leaves {
-			if leaf.Type.Kind != batch.Null {
-				f.sources[t.byName[strings.ToLower(leaf.Name)]] = parquetio.Source{Leaf: i}
+			if c, ok := t.byPath[pathKey(leaf.Path)]; ok && (leaf.Type.Kind != batch.Null || leaf.Nested != "") {
+				f.sources[c] = f.Column(i)
+			}
+			if len(leaf.Path) == 1 {
+				continue
+			}
+			if c, ok := t.structByName[pathKey(leaf.Path[:1])]; ok {
+				f.sources[c] = f.Outermost(i)
 			}
 		}
 		for i, value := range f.Values {

@@ -31,17 +31,19 @@ type Options struct {
 	Listing *Listing
 }
 
-// A Column is one column of the table as a whole.
+// A Column is one column of the table as a whole. Each field of a struct is one, with a dotted name.
 type Column struct {
 	batch.Field
 	Path      []string // the struct fields on the way to it, and then its own name
-	Nested    string   // why it cannot be read, such as "list"; or empty
+	Nested    string   // what it is, such as "list", if it cannot be profiled or be a scenario's key; or empty
 	Partition bool     // it comes from folder names
 	Forms     []Form   // the types that files give it, "missing" among them
 	Spellings []Form   // its names in the files, which differ only in case
 	Shape     parquetio.Shape
 	// ICUCollation names a collation that Spark compares it by, and that skewscope does not model.
 	ICUCollation string
+
+	members []int // of a whole struct
 }
 
 // A Form is a type or a name that some files give a column.
@@ -75,8 +77,12 @@ type Table struct {
 	Sink         bool // Path is a streaming sink, whose log Spark follows
 	SinkMoved    bool // that log names the files at another place
 
-	root   string
-	byName map[string]int
+	root           string
+	byName, byPath map[string]int
+
+	schema       []batch.Field
+	structs      []Column // whole top-level ones
+	structByName map[string]int
 }
 
 // Open lists the table at path and reads its footers.
@@ -85,7 +91,8 @@ func Open(ctx context.Context, path string, opts Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{Path: path, Glob: l.pattern, Listing: opts.Listing, root: l.root, byName: map[string]int{}}
+	t := &Table{Path: path, Glob: l.pattern, Listing: opts.Listing, root: l.root}
+	t.byName, t.byPath, t.structByName = map[string]int{}, map[string]int{}, map[string]int{}
 	t.Ignored, t.Strays = l.ignored, l.strays
 	if in := l.places[l.root]; in.isSink() && !l.pattern {
 		t.Sink, t.SinkMoved = true, in.log.moved
@@ -130,6 +137,7 @@ func Open(ctx context.Context, path string, opts Options) (*Table, error) {
 	if err := t.declare(opts.Declared); err != nil {
 		return nil, err
 	}
+	t.gatherStructs()
 	t.locate(len(partitions))
 	return t, nil
 }
@@ -146,9 +154,12 @@ func (t *Table) Find(name string) (int, error) {
 	return i, nil
 }
 
-// Position is Find for any column that is known to exist.
+// Position is Find for any column that is known to exist, or for a whole struct.
 func (t *Table) Position(name string) int {
 	i, ok := t.byName[strings.ToLower(name)]
+	if !ok {
+		i, ok = t.structByName[strings.ToLower(name)]
+	}
 	if !ok {
 		panic("table: no column " + name)
 	}

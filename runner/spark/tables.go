@@ -123,6 +123,7 @@ func leaves(s *connect.Session, parent []string) (all []parquetio.Leaf, err erro
 		kind, leaf.Collation, _ = strings.Cut(kind, " collate ")
 		var unknown error
 		if leaf.Type, unknown = batch.ParseType(kind); unknown != nil {
+			leaf.Type = batch.Opaque.Type()
 			leaf.Nested, leaf.SparkType = strings.Replace(kind, "array", "list", 1), column[1]
 		}
 		all = append(all, leaf)
