@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"sync"
 	"time"
-	_ "time/tzdata" // The machine may have no zone database.
 
 	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/calendar"
 )
 
 // Spark 2 counted days in the Julian calendar until October 1582, and took every zone to have had its present standard
@@ -85,7 +85,7 @@ func (c *legacyCalendar) loadZone() {
 			minutes, _ := strconv.Atoi(m[2][:1] + m[3])
 			c.location = time.FixedZone(c.zone, 3600*hours+60*minutes)
 		}
-	} else if c.location, c.err = time.LoadLocation(javaZone(c.zone)); c.err != nil {
+	} else if c.location, c.err = calendar.ParseZone(c.zone); c.err != nil {
 		c.err = fmt.Errorf("it has timestamps from before 1900 in Spark's legacy calendar, and their time zone %q is unknown", c.zone)
 		return
 	}
