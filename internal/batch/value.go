@@ -218,6 +218,8 @@ func (x Value) String() string {
 		return x.Time().Format(timeLayout)
 	case t.Instant():
 		return x.Time().Format(time.DateOnly + " " + timeLayout)
+	case t.Interval():
+		return x.intervalString()
 	case t.Nested():
 		return x.FormatNested(Value.String)
 	case t.Kind == UUID:

@@ -1,0 +1,85 @@
+package scalar
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/expr"
+	"github.com/skewscope/skewscope/internal/expr/function"
+	"github.com/skewscope/skewscope/internal/text"
+	"github.com/skewscope/skewscope/scenarios/sql/syntax"
+)
+
+var classNames = map[function.Class]string{
+	function.Aggregate: "an aggregate", function.Window: "a window function", function.Generator: "a function that gives rows",
+}
+
+func (s *Scope) call(n *syntax.Call) (expr.Expr, error) {
+	entry, macro := function.Lookup(n.Name), s.macro(n.Name)
+	switch {
+	case macro < 0 && entry != nil && entry.Class != function.Scalar:
+		return nil, fmt.Errorf("%s is %s, which cannot stand here", n.Name, classNames[entry.Class])
+	case n.Over != nil:
+		return nil, fmt.Errorf("%s cannot be computed over a window here", n.Name)
+	case n.Distinct || n.IgnoreNulls || n.Filter != nil || n.WithinGroup != nil:
+		return nil, fmt.Errorf("%s is not an aggregate that skewscope knows, so it cannot have DISTINCT, FILTER, "+
+			"WITHIN GROUP or IGNORE NULLS", n.Name)
+	case n.Name == "struct":
+		return s.structOf(n.Args)
+	}
+	args, err := s.bindAll(n.Args...)
+	switch {
+	case err != nil:
+		return nil, err
+	case macro >= 0:
+		return s.expand(macro, args)
+	case entry == nil && s.Unknown != nil:
+		s.Unknown(n)
+		return expr.Unknown{Name: n.Name, Args: args}, nil
+	}
+	return s.apply(n.Name, args...)
+}
+
+// apply calls a scalar function of the registry.
+func (s *Scope) apply(name string, args ...expr.Expr) (expr.Expr, error) {
+	entry := function.Lookup(name)
+	if entry == nil {
+		return nil, text.Unknown("function", name, function.Names())
+	}
+	return entry.Call(s.Session, args...)
+}
+
+func (s *Scope) callOn(name string, nodes ...syntax.Expr) (expr.Expr, error) {
+	args, err := s.bindAll(nodes...)
+	if err != nil {
+		return nil, err
+	}
+	return s.apply(name, args...)
+}
+
+// structOf names each field as Spark does: by its alias, its column, or else its place. Hive always uses the place.
+func (s *Scope) structOf(items []syntax.Expr) (expr.Expr, error) {
+	var args []expr.Expr
+	for i, item := range items {
+		name := ""
+		switch n := item.(type) {
+		case *syntax.Named:
+			name, item = n.Name, n.Arg
+		case *syntax.Column:
+			name = n.Parts[len(n.Parts)-1]
+		case *syntax.Member:
+			name = n.Name
+		default:
+		}
+		if name == "" || !s.Session.Target.IsSpark() {
+			name = "col" + strconv.Itoa(i+1)
+		}
+		value, err := s.bind(item)
+		if err != nil {
+			return nil, err
+		}
+		args = append(args, expr.Literal{Value: batch.Str(name)}, value)
+	}
+	return s.apply("named_struct", args...)
+}
