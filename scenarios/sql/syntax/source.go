@@ -2,6 +2,7 @@
 package syntax
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -25,6 +26,9 @@ func (s *Source) Position(at Span) (line, column int) {
 	lineStart := strings.LastIndexByte(before, '\n') + 1
 	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[lineStart:]) + 1
 }
+
+// ErrUnsupported is behind an Error for a construct that an engine may take, and that skewscope does not.
+var ErrUnsupported = errors.New("not supported")
 
 // An Error is a mistake at one place in a Source.
 type Error struct {

@@ -1,0 +1,326 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+)
+
+func (p *parser) query() *Query {
+	start := p.start()
+	return p.queryAfter(start, p.with())
+}
+
+func (p *parser) with() []CTE {
+	if p.sees("WITH", "RECURSIVE") && p.ahead(2).Key != "AS" && p.ahead(2).Key != "(" {
+		p.unsupported("WITH RECURSIVE")
+	}
+	if !p.accept("WITH") {
+		return nil
+	}
+	return commaList(p, p.cte)
+}
+
+func (p *parser) cte() CTE {
+	if p.sees("SELECT") && p.ahead(1).Key != "AS" && p.tokens[p.at-1].Key == "," {
+		p.failAt(p.tokens[p.at-1], "this comma has nothing after it; remove the trailing comma before SELECT")
+	}
+	cte := CTE{Name: p.ident()}
+	if p.sees("(") && !p.holdsQuery(p.at) {
+		cte.Columns = p.idents()
+	}
+	if !p.sees("(") {
+		p.expect("AS")
+	}
+	cte.Query = bracketed(p, p.query)
+	cte.Span = p.since(cte.Name.Start)
+	return cte
+}
+
+// queryAfter reads the rest of a query whose WITH has been read.
+func (p *parser) queryAfter(start int, with []CTE) *Query {
+	bodyStart := p.start()
+	return p.finishQuery(start, with, p.setOperations(bodyStart, p.queryPrimary()))
+}
+
+// finishQuery reads the clauses that come after a body.
+func (p *parser) finishQuery(start int, with []CTE, body Body) *Query {
+	q := &Query{With: with, Body: body}
+	first := p.peek()
+	if p.accept("ORDER", "BY") {
+		q.OrderBy = commaList(p, p.sortItem)
+	}
+	if p.accept("CLUSTER", "BY") {
+		q.ClusterBy = p.keys()
+	}
+	if p.accept("DISTRIBUTE", "BY") {
+		q.DistributeBy = p.keys()
+	}
+	if p.accept("SORT", "BY") {
+		q.SortBy = commaList(p, p.sortItem)
+	}
+	partial := q.DistributeBy != nil || q.SortBy != nil
+	if q.OrderBy != nil && (partial || q.ClusterBy != nil) || q.ClusterBy != nil && partial {
+		p.failAt(first, "of ORDER BY, CLUSTER BY, DISTRIBUTE BY and SORT BY, only the last two go together")
+	}
+	if s, ok := body.(*Select); ok {
+		s.Windows = append(s.Windows, p.namedWindows()...)
+	}
+	p.limit(q)
+	q.Span = p.since(start)
+	if inner, ok := body.(*Query); ok && q.bare() {
+		return inner
+	}
+	return q
+}
+
+func (p *parser) limit(q *Query) {
+	if p.accept("LIMIT") && !p.accept("ALL") {
+		q.Limit = p.expr()
+		if p.hive && p.accept(",") {
+			q.Offset, q.Limit = q.Limit, p.expr()
+			return
+		}
+	}
+	if p.accept("OFFSET") {
+		q.Offset = p.expr()
+	}
+}
+
+// bare reports whether a query is only its body.
+func (q *Query) bare() bool {
+	lists := len(q.With) + len(q.OrderBy) + len(q.SortBy) + len(q.DistributeBy) + len(q.ClusterBy)
+	return lists == 0 && q.Limit == nil && q.Offset == nil
+}
+
+// setOperations reads on from a first operand. INTERSECT binds tighter than the others in Spark, but not in Hive.
+func (p *parser) setOperations(start int, left Body) Body {
+	for setOperators[p.peek().Key] {
+		op := p.setOperator()
+		rightStart := p.start()
+		right := p.queryPrimary()
+		for !p.hive && op.Op != "INTERSECT" && p.sees("INTERSECT") {
+			inner := p.setOperator()
+			inner.Left, inner.Right = right, p.queryPrimary()
+			inner.Span = p.since(rightStart)
+			right = inner
+		}
+		op.Span, op.Left, op.Right = p.since(start), left, right
+		left = op
+	}
+	return left
+}
+
+func (p *parser) setOperator() *SetOp {
+	word := p.take()
+	op := &SetOp{Op: word.Key, All: p.acceptOne("ALL", "DISTINCT") == "ALL"}
+	if op.Op == "MINUS" {
+		op.Op = "EXCEPT"
+	}
+	op.OpSpan = p.since(word.Start)
+	return op
+}
+
+func (p *parser) queryPrimary() Body {
+	start := p.start()
+	switch {
+	case p.sees("SELECT"):
+		return p.selectBody(start, nil)
+	case p.accept("FROM"):
+		return p.fromFirst(start, p.from())
+	case p.accept("TABLE"):
+		table := &TableName{p.name()}
+		return selectAll(p.since(start), table)
+	case p.sees("VALUES"):
+		values := p.values()
+		if table, ok := p.aliased(start, derivedValues(values)).(*Aliased); ok {
+			return selectAll(table.Span, table)
+		}
+		return values
+	case p.sees("MAP") || p.sees("REDUCE"):
+		p.unsupported(p.peek().Key + " ... USING")
+	case !p.sees("("):
+		p.expected("a query, such as SELECT")
+	}
+	q := bracketed(p, p.query)
+	if q.bare() {
+		return q.Body
+	}
+	return q
+}
+
+// fromFirst reads what follows a FROM clause that starts a query.
+func (p *parser) fromFirst(start int, from Table) Body {
+	if p.sees("SELECT") || p.hive {
+		return p.selectBody(start, from)
+	}
+	return selectAll(p.since(start), from)
+}
+
+func selectAll(at Span, from Table) *Select {
+	return &Select{Span: at, Items: []Item{{Span: at, Expr: &Star{Span: at}}}, From: from}
+}
+
+func (p *parser) values() *Values {
+	start := p.take().Start
+	rows := commaList(p, func() []Expr {
+		e := p.expr()
+		if row, ok := e.(*Row); ok {
+			return row.Items
+		}
+		return []Expr{e}
+	})
+	return &Values{p.since(start), rows}
+}
+
+func derivedValues(v *Values) Table {
+	return &Derived{Span: v.Span, Query: &Query{Span: v.Span, Body: v}}
+}
+
+// selectBody reads SELECT and its clauses. from is nil unless FROM came first.
+func (p *parser) selectBody(start int, from Table) *Select {
+	p.expect("SELECT")
+	s := &Select{Hints: p.hints(), From: from}
+	if p.sees("TRANSFORM", "(") {
+		switch p.token(p.closers[p.at+1] + 1).Key {
+		case "USING", "ROW", "RECORDWRITER":
+			p.unsupported("TRANSFORM ... USING")
+		}
+	}
+	if p.prefixes() {
+		s.Distinct = p.acceptOne("DISTINCT", "ALL") == "DISTINCT"
+	}
+	s.Items = commaList(p, p.item)
+	if from == nil && p.accept("FROM") {
+		s.From = p.from()
+	}
+	for p.sees("LATERAL", "VIEW") {
+		s.From = p.lateralView(s.From)
+	}
+	if p.accept("WHERE") {
+		s.Where = p.expr()
+	}
+	if p.sees("GROUP", "BY") {
+		s.GroupBy = p.groupBy()
+	}
+	if p.accept("HAVING") {
+		s.Having = p.expr()
+	}
+	s.Windows = p.namedWindows()
+	s.Span = p.since(start)
+	return s
+}
+
+func (p *parser) hints() (hints []Hint) {
+	for p.accept("/*+") {
+		hints = append(hints, p.hint())
+		for !p.accept("*/") {
+			p.accept(",")
+			hints = append(hints, p.hint())
+		}
+	}
+	return hints
+}
+
+func (p *parser) hint() Hint {
+	if !isIdent(p.peek()) {
+		p.expected("the name of a hint")
+	}
+	name := p.ident()
+	hint := Hint{Name: strings.ToUpper(name.Text)}
+	if p.sees("(") {
+		hint.Args = bracketedList(p, p.expr)
+	}
+	hint.Span = p.since(name.Start)
+	return hint
+}
+
+func (p *parser) item() Item {
+	start := p.start()
+	item := Item{Expr: p.expr()}
+	hasAs := p.accept("AS")
+	switch {
+	case p.sees("("):
+		item.Names = p.idents()
+	case p.peek().Kind == StringToken:
+		p.fail("an alias is a name and not a string; put it in backquotes")
+	case hasAs && p.sees("FROM") && p.startsOperand(p.at+1):
+		p.expected("an alias")
+	case hasAs || isIdent(p.peek()) && !p.startsClause(p.at):
+		item.Names = []Ident{p.ident()}
+	}
+	item.Span = p.since(start)
+	if item.Names != nil && !hasAs && (p.sees("(") || p.sees(".") || p.sees("AS")) {
+		p.failAt(item.Names[0], "expected a comma before this, or only an alias")
+	}
+	return item
+}
+
+func (p *parser) namedWindows() []NamedWindow {
+	if !p.accept("WINDOW") {
+		return nil
+	}
+	return commaList(p, func() NamedWindow {
+		name := p.ident()
+		p.expect("AS")
+		return NamedWindow{name, p.window()}
+	})
+}
+
+func (p *parser) groupBy() *GroupBy {
+	start := p.start()
+	p.expect("GROUP", "BY")
+	next := p.ahead(1)
+	if p.sees("ALL") && (next.Kind == EndToken || next.Key == ")" || p.startsClause(p.at+1)) {
+		p.take()
+		return &GroupBy{Span: p.since(start), All: true}
+	}
+	itemsStart := p.start()
+	g := &GroupBy{Items: commaList(p, func() Group { return p.group(p.hive) })}
+	allPlain := !slices.ContainsFunc(g.Items, func(item Group) bool { return item.Kind != Plain })
+	switch {
+	case allPlain && p.accept("WITH", "ROLLUP"):
+		g.Items = []Group{{Span: p.since(itemsStart), Kind: Rollup, Groups: g.Items}}
+	case allPlain && p.accept("WITH", "CUBE"):
+		g.Items = []Group{{Span: p.since(itemsStart), Kind: Cube, Groups: g.Items}}
+	case allPlain && p.sees("GROUPING", "SETS"):
+		for _, item := range g.Items {
+			g.Listed = append(g.Listed, item.Exprs...)
+		}
+		g.Items = []Group{p.group(false)}
+	}
+	g.Span = p.since(start)
+	return g
+}
+
+// group reads one item of GROUP BY. With lists, brackets hold a list of keys, and otherwise they make a struct.
+func (p *parser) group(lists bool) Group {
+	start := p.start()
+	var g Group
+	switch {
+	case p.sees("ROLLUP", "(") || p.sees("CUBE", "("):
+		g.Kind = Cube
+		if p.take().Key == "ROLLUP" {
+			g.Kind = Rollup
+		}
+		g.Groups = bracketedList(p, func() Group { return p.groupingSet(true) })
+	case p.accept("GROUPING", "SETS"):
+		g.Kind = GroupingSets
+		g.Groups = bracketedList(p, func() Group { return p.group(true) })
+	default:
+		return p.groupingSet(lists)
+	}
+	g.Span = p.since(start)
+	return g
+}
+
+func (p *parser) groupingSet(lists bool) Group {
+	start := p.start()
+	if lists && p.accept("(", ")") {
+		return Group{Span: p.since(start)}
+	}
+	exprs := []Expr{p.expr()}
+	if row, ok := exprs[0].(*Row); ok && lists && row.Start == start {
+		exprs = row.Items
+	}
+	return Group{Span: p.since(start), Exprs: exprs}
+}
