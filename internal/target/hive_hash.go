@@ -53,7 +53,7 @@ func hiveDecimal(v *batch.Vector, i int) (decimal128.Num, int) {
 func hiveHashV1(hashes []uint32, v *batch.Vector) {
 	// NULL counts as 0, which is also what its word gives.
 	switch t := v.Type; {
-	case t.Kind <= batch.Int32 || t.Kind == batch.Date:
+	case hashedAsInt(t):
 		for i, w := range v.Words {
 			hashes[i] = 31*hashes[i] + uint32(w)
 		}
@@ -76,6 +76,10 @@ func hiveFold(hashes []uint32, v *batch.Vector, field func(*batch.Vector, int) u
 
 func hiveFieldV1(v *batch.Vector, i int) uint32 {
 	switch t := v.Type; {
+	case t.Nested():
+		return hiveNestedV1(v, i)
+	case t.Kind == batch.DayTime:
+		return hiveDayTimeV1(v.Words[i])
 	case t.Kind >= batch.String:
 		return poly(uint32(batch.Bit(t.Kind != batch.String)), hiveText(v, i))
 	case t.Kind == batch.Float32:

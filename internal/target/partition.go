@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/mem"
@@ -43,9 +44,22 @@ func (t Target) CheckKey(fields []batch.Field) error {
 		if t == HiveV2 && f.Type.Instant() {
 			return fmt.Errorf("column %q: hive-v2 hashes timestamps in an internal form, so their reducers cannot be predicted", f.Name)
 		}
+		if (t == HiveV2 || t == HiveTez) && (f.Type.Nested() || f.Type.Interval()) {
+			return fmt.Errorf("column %q: it is not known which reducer %s sends a key of type %s to", f.Name, t, f.Type)
+		}
+		if hasCollatedPart(f.Type) {
+			return fmt.Errorf("column %q: a key of type %s, with a collation inside it, is not modelled", f.Name, f.Type)
+		}
 	}
 	return nil
 }
+
+func hasCollatedPart(t batch.Type) bool {
+	return slices.ContainsFunc(t.Parts(), func(part batch.Field) bool { return part.Type.Collation != 0 || hasCollatedPart(part.Type) })
+}
+
+// Hashes is each row's hash. The result is valid until the next call.
+func (p *Partitioner) Hashes(b *batch.Batch) []uint32 { return p.hash(b.Len, b.Cols) }
 
 // Assign sets parts to each row's reducer.
 func (p *Partitioner) Assign(parts []int32, b *batch.Batch) {

@@ -15,6 +15,11 @@ func floatBits(w int64) uint32 {
 	return 0x7fc00000
 }
 
+// hashedAsInt reports whether both engines hash a value of type t as the 32-bit integer that stores it.
+func hashedAsInt(t batch.Type) bool {
+	return t.Kind <= batch.Int32 || t.Kind == batch.Date || t.Kind == batch.YearMonth
+}
+
 // sparkHash folds one flat column into each row's hash. A NULL leaves the hash as it was.
 func sparkHash(hashes []uint32, v *batch.Vector) {
 	set := func(i int, h uint32) {
@@ -24,6 +29,9 @@ func sparkHash(hashes []uint32, v *batch.Vector) {
 		hashes[i] = h
 	}
 	switch t := v.Type; {
+	case t.Nested():
+		sparkHashNested(hashes, v)
+	case t.Kind == batch.Null:
 	case t.Kind >= batch.String:
 		for i, h := range hashes {
 			set(i, sparkMurmur(h, v.Bytes(i)))
@@ -33,7 +41,7 @@ func sparkHash(hashes []uint32, v *batch.Vector) {
 		for i, h := range hashes {
 			set(i, sparkMurmur(h, shortestBytes(&buf, v.Unscaled(i))))
 		}
-	case t.Kind <= batch.Int32 || t.Kind == batch.Date:
+	case hashedAsInt(t):
 		for i, w := range v.Words {
 			set(i, finish(step(hashes[i], uint32(w)), 4))
 		}

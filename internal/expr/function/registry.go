@@ -34,6 +34,10 @@ type Entry struct {
 	Rewrite func(s expr.Session, args []expr.Expr) (expr.Expr, error)
 	// OnHive is set if Hive 2.3 has the function and it is modelled as Hive computes it. Otherwise a Hive target refuses it.
 	OnHive bool
+	// Hidden keeps it out of the manual: it stands for a part of some other construct.
+	Hidden bool
+	// Seeded is set if its only argument is an optional seed. A binder passes SeedAt to a call that has none.
+	Seeded bool
 	// Caveat, if set, says how the result may differ from the engine's.
 	Caveat string
 }

@@ -124,10 +124,7 @@ func roundNearest(mode rounding, roundDigits func(decimal.Decimal, int32) decima
 		}
 		// The engines round the digits that a double prints as, and not its exact value.
 		f = roundDigits(decimal.NewFromFloat(f), int32(scale)).InexactFloat64()
-		if t.Kind == batch.Float32 {
-			f = float64(float32(f))
-		}
-		return c.putFloat(f)
+		return c.putFloat(inFloatType(t, f))
 	}
 }
 

@@ -15,12 +15,7 @@ var stringArrayType = batch.ArrayOf(stringType)
 
 // collated reports whether a string with a collation is anywhere in t.
 func collated(t batch.Type) bool {
-	for _, part := range t.Parts() {
-		if collated(part.Type) {
-			return true
-		}
-	}
-	return t.Collation != 0
+	return typeHas(t, func(part batch.Type) bool { return part.Collation != 0 })
 }
 
 var errCollated = errors.New("it is not modelled for a string with a collation; cast the argument to string")
