@@ -1,16 +1,37 @@
 package function
 
 import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/expr"
 )
 
+// Limits on the arrays that are made from a count, which a small input can make as large as it likes.
+const (
+	maxMadeElements = 1_000_000
+	maxMadeBytes    = 64 << 20
+)
+
 func init() {
 	register(nestedGroup,
-		Entry{
-			Function: expr.Function{Name: "array", Bind: bindArray, Kernel: nestedKernel(arrayOfArgs), TakesNull: true},
-			Usage:    "value, ...", Max: Any, OnHive: true,
-		},
+		onNested("array", "value, ...", 0, Any, bindArray, arrayOfArgs).takingNull().alsoOnHive(),
+		onNested("size", "array or map", 1, 1, bindSize, collectionSize).takingNull().alsoOnHive(),
+		onNested("cardinality", "array or map", 1, 1, bindSize, collectionSize).takingNull(),
+		onNested("array_size", "array", 1, 1, bindArraySize, collectionSize),
+		onNested("slice", "array, start, length", 3, 3, bindSameArray(intType), sliceArray),
+		onNested("array_compact", "array", 1, 1, bindSameArray(), compactArray),
+		onNested("array_append", "array, value", 2, 2, bindInsert, insertAt(false)).takingNull(),
+		onNested("array_prepend", "array, value", 2, 2, bindInsert, insertAt(true)).takingNull(),
+		onNested("array_repeat", "value, count", 2, 2, bindArrayRepeat, repeatElement).takingNull(),
+		onNested("array_join", "array, separator[, text for NULL]", 2, 3,
+			takes(stringType, batch.ArrayOf(stringType), stringType), joinArray),
+		onNested("flatten", "array of arrays", 1, 1, bindFlatten, flattenArrays),
+		onNested("arrays_zip", "array, ...", 0, Any, bindArraysZip, zipArrays),
 	)
 }
 
@@ -44,4 +65,181 @@ func arrayOfArgs(r *nestedRow) error {
 		r.add(r.asElement(i))
 	}
 	return r.finish()
+}
+
+func bindSize(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
+	if args[0].Type().Kind == batch.Map {
+		return args, intType, nil
+	}
+	return bindArraySize(s, args)
+}
+
+func bindArraySize(_ expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
+	_, err := wantNested(args, 0, batch.Array)
+	return args, intType, err
+}
+
+func collectionSize(r *nestedRow) error {
+	switch {
+	case r.IsNull(0) && r.target.ANSI():
+		return r.give(nil)
+	case r.IsNull(0):
+		return r.giveWord(-1)
+	}
+	return r.giveWord(len(r.elements(0)) / len(r.Args[0].Type.Parts()))
+}
+
+// bindSameArray is the Bind of a function whose result has the type of its first argument, an array.
+func bindSameArray(rest ...batch.Type) bindFunc {
+	return func(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
+		t, err := wantNested(args, 0, batch.Array)
+		if err != nil {
+			return nil, t, err
+		}
+		return takes(t, append([]batch.Type{t}, rest...)...)(s, args)
+	}
+}
+
+func sliceArray(r *nestedRow) error {
+	list, start, length := r.elements(0), int(r.Int(1)), int(r.Int(2))
+	switch {
+	case start == 0:
+		return failure("slice counts positions from 1 or from -1, and was given 0")
+	case length < 0:
+		return failure("slice was given the negative length %d", length)
+	case start < 0:
+		start += len(list)
+	default:
+		start--
+	}
+	if start < 0 || start >= len(list) {
+		return r.finish()
+	}
+	return r.finish(list[start:min(start+length, len(list))]...)
+}
+
+func compactArray(r *nestedRow) error {
+	return r.finish(slices.DeleteFunc(r.elements(0), element.isNull)...)
+}
+
+// meetElement brings an array's elements and one more value to one type, and returns the array's new type.
+func meetElement(s expr.Session, args []expr.Expr, w widening) (batch.Type, error) {
+	t := args[0].Type()
+	if t.Kind != batch.Array {
+		return t, fmt.Errorf("argument 1 is %s, and must be an array", t)
+	}
+	common, err := w.meet(t.Part(0), args[1].Type())
+	if err != nil {
+		return t, err
+	}
+	return batch.ArrayOf(common), castArgs(s, args, batch.ArrayOf(common), common)
+}
+
+func bindInsert(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
+	t, err := meetElement(s, args, tightly)
+	return args, t, err
+}
+
+func insertAt(front bool) func(*nestedRow) error {
+	return func(r *nestedRow) error {
+		switch {
+		case r.IsNull(0):
+			return r.give(nil)
+		case front:
+			return r.finish(r.asElement(1), r.Bytes(0))
+		}
+		return r.finish(r.Bytes(0), r.asElement(1))
+	}
+}
+
+func bindArrayRepeat(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
+	t := args[0].Type()
+	return takes(batch.ArrayOf(t), t, intType)(s, args)
+}
+
+func repeatElement(r *nestedRow) error {
+	if r.IsNull(1) {
+		return r.give(nil)
+	}
+	e, count := r.asElement(0), max(int(r.Int(1)), 0)
+	if count > maxMadeElements || count*len(e) > maxMadeBytes {
+		return fmt.Errorf("array_repeat would make %d elements of %d bytes; skewscope's limit is %d elements and %d MiB",
+			count, len(e), maxMadeElements, maxMadeBytes>>20)
+	}
+	return r.finish(bytes.Repeat(e, count))
+}
+
+func joinArray(r *nestedRow) error {
+	words := r.decoded(0)
+	first := true
+	for i := range words.Len() {
+		word := words.Bytes(i)
+		if words.IsNull(i) {
+			if len(r.Args) < 3 {
+				continue
+			}
+			word = r.Bytes(2)
+		}
+		if !first {
+			r.add(r.Bytes(1))
+		}
+		r.add(word)
+		first = false
+	}
+	return r.finish()
+}
+
+func bindFlatten(_ expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
+	t := args[0].Type()
+	if t.Kind != batch.Array || t.Part(0).Kind != batch.Array {
+		return nil, t, errors.New("the argument is " + t.String())
+	}
+	return args, t.Part(0), nil
+}
+
+func flattenArrays(r *nestedRow) error {
+	for _, e := range r.elements(0) {
+		if e.isNull() {
+			return r.give(nil)
+		}
+		r.add(e.inner())
+	}
+	return r.finish()
+}
+
+func bindArraysZip(_ expr.Session, args []expr.Expr) (_ []expr.Expr, result batch.Type, err error) {
+	fields := make([]batch.Field, len(args))
+	for i, arg := range args {
+		t, err := wantNested(args, i, batch.Array)
+		if err != nil {
+			return nil, result, err
+		}
+		fields[i] = batch.Field{Name: ownName(arg), Type: t.Part(0)}
+		if fields[i].Name == "" {
+			fields[i].Name = strconv.Itoa(i)
+		}
+	}
+	return args, batch.ArrayOf(batch.StructOf(fields...)), nil
+}
+
+func zipArrays(r *nestedRow) error {
+	longest := 0
+	for arg := range r.Args {
+		longest = max(longest, len(r.elements(arg)))
+	}
+	fields := make([]element, len(r.Args))
+	for i := range longest {
+		for arg, list := range r.lists {
+			fields[arg] = elementOrNull(list, i)
+		}
+		r.addStruct(fields...)
+	}
+	return r.finish()
+}
+
+func elementOrNull(list []element, i int) element {
+	if i < len(list) {
+		return list[i]
+	}
+	return nullElement
 }

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
@@ -17,6 +18,17 @@ type element []byte
 var nullElement = element(batch.AppendElement(nil, batch.Value{Null: true}))
 
 func (e element) isNull() bool { return e[0] == nullElement[0] }
+
+func (e element) equal(other element) bool { return bytes.Equal(e, other) }
+
+func (e element) compare(other element) int { return bytes.Compare(e, other) }
+
+// value decodes e, which has type t.
+func (e element) value(t batch.Type) batch.Value {
+	one := batch.NewVector(t, nil)
+	one.TakeElement(e)
+	return one.Value(0)
+}
 
 // inner is the bytes of the nested value that e holds.
 func (e element) inner() []byte { return e[1 : len(e)-1] }
@@ -47,18 +59,37 @@ type nestedRow struct {
 	*expr.Row
 	target target.Target
 	lists  [][]element // one for each argument
+	pairs  []element
+	values batch.Vector
 	probe  []byte
 	built  []byte
 }
 
-// nestedKernel makes a Kernel from a function of one row.
-func nestedKernel(compute func(*nestedRow) error) func(expr.Env, expr.Call, *batch.Vector) expr.Kernel {
-	return preparedNestedKernel(func(expr.Env, expr.Call) func(*nestedRow) error { return compute })
+type bindFunc = func(expr.Session, []expr.Expr) ([]expr.Expr, batch.Type, error)
+
+// onNested describes a function that reads or builds nested values, one row at a time.
+func onNested(name, usage string, least, most int, bind bindFunc, compute func(*nestedRow) error) Entry {
+	kernel := nestedKernel(func(expr.Env, expr.Call) func(*nestedRow) error { return compute })
+	return Entry{Function: expr.Function{Name: name, Bind: bind, Kernel: kernel}, Usage: usage, Min: least, Max: most}
 }
 
-func preparedNestedKernel(
-	prepare func(expr.Env, expr.Call) func(*nestedRow) error,
-) func(expr.Env, expr.Call, *batch.Vector) expr.Kernel {
+func (e Entry) takingNull() Entry {
+	e.TakesNull = true
+	return e
+}
+
+func (e Entry) alsoOnHive() Entry {
+	e.OnHive = true
+	return e
+}
+
+func (e Entry) alsoCalled(aliases ...string) Entry {
+	e.Aliases = aliases
+	return e
+}
+
+// nestedKernel makes a Kernel from a function of one row, which prepare returns for each call and task.
+func nestedKernel(prepare func(expr.Env, expr.Call) func(*nestedRow) error) func(expr.Env, expr.Call, *batch.Vector) expr.Kernel {
 	return expr.RowWise(func(env expr.Env, call expr.Call) func(*expr.Row) error {
 		compute := prepare(env, call)
 		row := &nestedRow{target: env.Target, lists: make([][]element, len(call.Args))}
@@ -73,6 +104,16 @@ func preparedNestedKernel(
 func (r *nestedRow) elements(arg int) []element {
 	r.lists[arg] = appendElements(r.lists[arg][:0], r.Args[arg].Type, r.Bytes(arg))
 	return r.lists[arg]
+}
+
+// decoded is an array argument's elements as a column.
+func (r *nestedRow) decoded(arg int) *batch.Vector {
+	r.values.Reset()
+	r.values.Type = r.Args[arg].Type.Part(0)
+	for data := r.Bytes(arg); len(data) > 0; {
+		data = r.values.TakeElement(data)
+	}
+	return &r.values
 }
 
 // asElement encodes an argument. The result is valid until the next call.

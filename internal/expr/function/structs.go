@@ -11,10 +11,7 @@ import (
 
 func init() {
 	register(nestedGroup,
-		Entry{
-			Function: expr.Function{Name: "named_struct", Bind: bindNamedStruct, Kernel: nestedKernel(namedStruct), TakesNull: true},
-			Usage:    "name, value, ...", Max: Any, OnHive: true,
-		},
+		onNested("named_struct", "name, value, ...", 0, Any, bindNamedStruct, namedStruct).takingNull().alsoOnHive(),
 		Entry{Function: expr.Function{Name: "struct"}, Usage: "value, ...", Max: Any, Rewrite: rewriteStruct, OnHive: true},
 	)
 }

@@ -1,7 +1,6 @@
 package function
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 
@@ -13,25 +12,16 @@ import (
 func init() {
 	register(nestedGroup,
 		Entry{
-			Function: expr.Function{Name: "[]", Bind: bindSubscript, Kernel: preparedNestedKernel(prepareSubscript)},
+			Function: expr.Function{Name: "[]", Bind: bindSubscript, Kernel: nestedKernel(prepareSubscript)},
 			Usage:    "array or map, index or key", Min: 2, Max: 2, OnHive: true,
 		},
 		Entry{
-			Function: expr.Function{Name: ".", Bind: bindSubscript, Kernel: preparedNestedKernel(prepareSubscript)},
+			Function: expr.Function{Name: ".", Bind: bindSubscript, Kernel: nestedKernel(prepareSubscript)},
 			Usage:    "struct, field", Min: 2, Max: 2, OnHive: true,
 		},
-		Entry{
-			Function: expr.Function{Name: "get", Bind: bindGet, Kernel: nestedKernel(itemFromZero(false))},
-			Usage:    "array, index", Min: 2, Max: 2,
-		},
-		Entry{
-			Function: expr.Function{Name: "element_at", Bind: bindElementAt, Kernel: nestedKernel(elementAt(true))},
-			Usage:    "array or map, position or key", Min: 2, Max: 2,
-		},
-		Entry{
-			Function: expr.Function{Name: "try_element_at", Bind: bindElementAt, Kernel: nestedKernel(elementAt(false))},
-			Usage:    "array or map, position or key", Min: 2, Max: 2,
-		},
+		onNested("get", "array, index", 2, 2, bindGet, itemFromZero(false)),
+		onNested("element_at", "array or map, position or key", 2, 2, bindElementAt, elementAt(true)),
+		onNested("try_element_at", "array or map, position or key", 2, 2, bindElementAt, elementAt(false)),
 	)
 }
 
@@ -112,7 +102,7 @@ func prepareSubscript(env expr.Env, call expr.Call) func(*nestedRow) error {
 func valueOfKey(r *nestedRow) element {
 	parts, key := r.elements(0), r.asElement(1)
 	for i := 0; i < len(parts); i += 2 {
-		if bytes.Equal(parts[i], key) {
+		if key.equal(parts[i]) {
 			return parts[i+1]
 		}
 	}
