@@ -29,7 +29,7 @@ func init() {
 }
 
 // giving is a Bind with another result type.
-func giving(result batch.Type, bind bindFunc) bindFunc {
+func giving(result batch.Type, bind binder) binder {
 	return func(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
 		args, _, err := bind(s, args)
 		return args, result, err
@@ -56,12 +56,12 @@ func bindArrayContains(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Typ
 func arrayContains(r *nestedRow) error {
 	unknown := r.IsNull(0) || r.IsNull(1)
 	if !unknown && findElement(r) >= 0 {
-		return r.giveWord(1)
+		return r.putInt(1)
 	}
-	if r.target.IsSpark() && (unknown || slices.ContainsFunc(r.lists[0], element.isNull)) {
-		return r.give(nil)
+	if r.env.Target.IsSpark() && (unknown || slices.ContainsFunc(r.lists[0], element.isNull)) {
+		return r.putNull()
 	}
-	return r.giveWord(0)
+	return r.putInt(0)
 }
 
 // findElement is where the second argument first stands in the first, from 0, or -1.
@@ -75,7 +75,7 @@ func bindSought(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, erro
 	return args, t, checkComparable(t)
 }
 
-func arrayPosition(r *nestedRow) error { return r.giveWord(findElement(r) + 1) }
+func arrayPosition(r *nestedRow) error { return r.putInt(findElement(r) + 1) }
 
 func removeElement(r *nestedRow) error {
 	return r.finish(slices.DeleteFunc(r.elements(0), r.asElement(1).equal)...)
@@ -185,13 +185,13 @@ func arraysOverlap(r *nestedRow) error {
 		if e.isNull() {
 			unknown = true
 		} else if other[string(e)] {
-			return r.giveWord(1)
+			return r.putInt(1)
 		}
 	}
 	if unknown && len(list) > 0 && len(other) > 0 {
-		return r.give(nil)
+		return r.putNull()
 	}
-	return r.giveWord(0)
+	return r.putInt(0)
 }
 
 type elementSet map[string]bool

@@ -11,12 +11,6 @@ import (
 	"github.com/skewscope/skewscope/internal/expr"
 )
 
-// Limits on the arrays that are made from a count, which a small input can make as large as it likes.
-const (
-	maxMadeElements = 1_000_000
-	maxMadeBytes    = 64 << 20
-)
-
 func init() {
 	register(nestedGroup,
 		onNested("array", "value, ...", 0, Any, bindArray, arrayOfArgs).takingNull().alsoOnHive(),
@@ -29,7 +23,7 @@ func init() {
 		onNested("array_prepend", "array, value", 2, 2, bindInsert, insertAt(true)).takingNull(),
 		onNested("array_repeat", "value, count", 2, 2, bindArrayRepeat, repeatElement).takingNull(),
 		onNested("array_join", "array, separator[, text for NULL]", 2, 3,
-			takes(stringType, batch.ArrayOf(stringType), stringType), joinArray),
+			takes(stringType, stringArrayType, stringType), joinArray),
 		onNested("flatten", "array of arrays", 1, 1, bindFlatten, flattenArrays),
 		onNested("arrays_zip", "array, ...", 0, Any, bindArraysZip, zipArrays),
 	)
@@ -81,16 +75,16 @@ func bindArraySize(_ expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, e
 
 func collectionSize(r *nestedRow) error {
 	switch {
-	case r.IsNull(0) && r.target.ANSI():
-		return r.give(nil)
+	case r.IsNull(0) && r.env.Target.ANSI():
+		return r.putNull()
 	case r.IsNull(0):
-		return r.giveWord(-1)
+		return r.putInt(-1)
 	}
-	return r.giveWord(len(r.elements(0)) / len(r.Args[0].Type.Parts()))
+	return r.putInt(len(r.elements(0)) / len(r.Args[0].Type.Parts()))
 }
 
 // bindSameArray is the Bind of a function whose result has the type of its first argument, an array.
-func bindSameArray(rest ...batch.Type) bindFunc {
+func bindSameArray(rest ...batch.Type) binder {
 	return func(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
 		t, err := wantNested(args, 0, batch.Array)
 		if err != nil {
@@ -104,9 +98,9 @@ func sliceArray(r *nestedRow) error {
 	list, start, length := r.elements(0), int(r.Int(1)), int(r.Int(2))
 	switch {
 	case start == 0:
-		return failure("slice counts positions from 1 or from -1, and was given 0")
+		return r.env.Fail("INVALID_PARAMETER_VALUE", "slice counts positions from 1 or from -1, and was given 0")
 	case length < 0:
-		return failure("slice was given the negative length %d", length)
+		return r.env.Fail("INVALID_PARAMETER_VALUE", "slice was given the negative length %d", length)
 	case start < 0:
 		start += len(list)
 	default:
@@ -144,7 +138,7 @@ func insertAt(front bool) func(*nestedRow) error {
 	return func(r *nestedRow) error {
 		switch {
 		case r.IsNull(0):
-			return r.give(nil)
+			return r.putNull()
 		case front:
 			return r.finish(r.asElement(1), r.Bytes(0))
 		}
@@ -159,12 +153,14 @@ func bindArrayRepeat(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type,
 
 func repeatElement(r *nestedRow) error {
 	if r.IsNull(1) {
-		return r.give(nil)
+		return r.putNull()
 	}
 	e, count := r.asElement(0), max(int(r.Int(1)), 0)
-	if count > maxMadeElements || count*len(e) > maxMadeBytes {
-		return fmt.Errorf("array_repeat would make %d elements of %d bytes; skewscope's limit is %d elements and %d MiB",
-			count, len(e), maxMadeElements, maxMadeBytes>>20)
+	if count > maxMadeElements {
+		return r.tooManyElements()
+	}
+	if err := r.room(count * len(e)); err != nil {
+		return err
 	}
 	return r.finish(bytes.Repeat(e, count))
 }
@@ -184,6 +180,9 @@ func joinArray(r *nestedRow) error {
 			r.add(r.Bytes(1))
 		}
 		r.add(word)
+		if err := r.room(len(r.buf)); err != nil {
+			return err
+		}
 		first = false
 	}
 	return r.finish()
@@ -200,7 +199,7 @@ func bindFlatten(_ expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, err
 func flattenArrays(r *nestedRow) error {
 	for _, e := range r.elements(0) {
 		if e.isNull() {
-			return r.give(nil)
+			return r.putNull()
 		}
 		r.add(e.inner())
 	}

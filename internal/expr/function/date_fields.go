@@ -1,9 +1,6 @@
 package function
 
 import (
-	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/skewscope/skewscope/internal/batch"
@@ -12,24 +9,19 @@ import (
 
 func init() {
 	register(timeGroup,
-		dateField("year", time.Time.Year),
-		dateField("quarter", func(t time.Time) int { return (int(t.Month()) + 2) / 3 }),
-		dateField("month", func(t time.Time) int { return int(t.Month()) }),
-		dateField("day", time.Time.Day, "dayofmonth"),
-		dateField("dayofweek", func(t time.Time) int { return int(t.Weekday()) + 1 }),
+		dateField("year", time.Time.Year).alsoOnHive(),
+		dateField("quarter", func(t time.Time) int { return (int(t.Month()) + 2) / 3 }).alsoOnHive(),
+		dateField("month", func(t time.Time) int { return int(t.Month()) }).alsoOnHive(),
+		dateField("day", time.Time.Day).alsoCalled("dayofmonth").alsoOnHive(),
+		dateField("dayofweek", func(t time.Time) int { return int(t.Weekday()) + 1 }).alsoOnHive(),
 		dateField("weekday", daysSinceMonday),
 		dateField("dayofyear", time.Time.YearDay),
-		dateField("weekofyear", isoWeek),
-		clockField("hour", time.Time.Hour),
-		clockField("minute", time.Time.Minute),
-		clockField("second", time.Time.Second),
-		dateName("dayname", func(t time.Time) string { return t.Weekday().String() }),
-		dateName("monthname", func(t time.Time) string { return t.Month().String() }),
-		Entry{
-			Function: expr.Function{Name: "date_part", Bind: bindDatePart, Kernel: wordKernel(prepareDatePart)},
-			Usage:    "field, source", Aliases: []string{"datepart"}, Min: 2, Max: 2,
-		},
-		Entry{Function: expr.Function{Name: "extract"}, Usage: "field FROM source", Min: 2, Max: 2, Rewrite: rewriteExtract},
+		dateField("weekofyear", isoWeek).alsoOnHive(),
+		clockField("hour", time.Time.Hour).alsoOnHive(),
+		clockField("minute", time.Time.Minute).alsoOnHive(),
+		clockField("second", time.Time.Second).alsoOnHive(),
+		dateName("dayname", "Mon"),
+		dateName("monthname", "Jan"),
 	)
 }
 
@@ -38,72 +30,38 @@ func isoWeek(t time.Time) int {
 	return week
 }
 
-func dateField(name string, field func(time.Time) int, aliases ...string) Entry {
-	kernel := plainWords(func(r *expr.Row) (int64, error) { return int64(field(midnight(r.Int(0)))), nil })
-	return Entry{
-		Function: expr.Function{Name: name, Bind: takes(intType, dateType), Kernel: kernel},
-		Usage:    "date", Aliases: aliases, Min: 1, Max: 1,
-	}
+func dateField(name string, field func(time.Time) int) Entry {
+	return onTime(name, "date", 1, 1, dated(intType, dateType), func(c *invocation) error {
+		return c.putInt(field(midnight(c.Int(0))))
+	})
+}
+
+func dateName(name, layout string) Entry {
+	return onTime(name, "date", 1, 1, takes(stringType, dateType), func(c *invocation) error {
+		return c.putBuilt(midnight(c.Int(0)).AppendFormat(c.buf, layout))
+	})
 }
 
 func clockField(name string, field func(time.Time) int) Entry {
-	bind := func(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
+	return onTime(name, "timestamp", 1, 1, bindClockField, func(c *invocation) error {
+		if c.Args[0].Type.Instant() {
+			return c.putInt(field(clockFace(c.local(0))))
+		}
+		face, ok := hiveClockFace(c.Bytes(0))
+		if !ok {
+			return c.putNull()
+		}
+		return c.putInt(field(face))
+	})
+}
+
+func bindClockField(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
+	t := args[0].Type()
+	switch {
+	case s.Target.IsSpark():
 		return takes(intType, keepingNTZ(args[0]))(s, args)
+	case isString(t) || t == dateType:
+		return takes(intType, stringType)(s, args)
 	}
-	kernel := wordKernel(func(env expr.Env, call expr.Call) wordFunc {
-		zone := zoneFor(env.Session, call.Args[0].Type())
-		return func(r *expr.Row) (int64, error) { return int64(field(wallTime(r.Int(0), zone))), nil }
-	})
-	return Entry{Function: expr.Function{Name: name, Bind: bind, Kernel: kernel}, Usage: "timestamp", Min: 1, Max: 1}
+	return hiveDated(intType, timestampType)(s, args)
 }
-
-func dateName(name string, fullName func(time.Time) string) Entry {
-	kernel := expr.RowWise(func(expr.Env, expr.Call) func(*expr.Row) error {
-		return func(r *expr.Row) error {
-			r.Out.AppendBytes([]byte(fullName(midnight(r.Int(0)))[:3]))
-			return nil
-		}
-	})
-	return Entry{Function: expr.Function{Name: name, Bind: takes(stringType, dateType), Kernel: kernel}, Usage: "date", Min: 1, Max: 1}
-}
-
-// A datePart is a field that extract and date_part know.
-type datePart struct {
-	names    []string
-	function string              // the function that gives the same for a date or a timestamp, if there is one
-	compute  func(time.Time) int // otherwise, how to compute it
-}
-
-var dateParts = []datePart{
-	{names: []string{"year", "y", "years", "yr", "yrs"}, function: "year"},
-	{names: []string{"quarter", "qtr"}, function: "quarter"},
-	{names: []string{"month", "mon", "mons", "months"}, function: "month"},
-	{names: []string{"week", "w", "weeks"}, function: "weekofyear"},
-	{names: []string{"day", "d", "days"}, function: "day"},
-	{names: []string{"dayofweek", "dow"}, function: "dayofweek"},
-	{names: []string{"doy"}, function: "dayofyear"},
-	{names: []string{"hour", "h", "hours", "hr", "hrs"}, function: "hour"},
-	{names: []string{"minute", "m", "min", "mins", "minutes"}, function: "minute"},
-}
-
-func findDatePart(name string) (datePart, bool) {
-	for _, part := range dateParts {
-		if slices.Contains(part.names, strings.ToLower(name)) {
-			return part, true
-		}
-	}
-	return datePart{}, false
-}
-
-func rewriteExtract(s expr.Session, args []expr.Expr) (expr.Expr, error) {
-	if part, ok := findDatePart(literalText(args[0])); ok {
-		return Lookup(part.function).Call(s, args[1])
-	}
-	return Lookup("date_part").Call(s, args...)
-}
-
-func bindDatePart(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
-	return nil, intType, fmt.Errorf("the field %s is not modelled", expr.String(args[0]))
-}
-
-func prepareDatePart(expr.Env, expr.Call) wordFunc { return nil }

@@ -12,6 +12,9 @@ import (
 
 const nestedGroup = "Arrays, maps and structs"
 
+// maxMadeElements limits the arrays that are made from a count, which a small input can make as large as it likes.
+const maxMadeElements = 1_000_000
+
 // An element is one part of a nested value, in byte form. Elements of one type compare as their bytes do.
 type element []byte
 
@@ -56,19 +59,15 @@ func nthElement(t batch.Type, data []byte, n int64) element {
 
 // A nestedRow is a row, with the buffers that reading and building nested values needs.
 type nestedRow struct {
-	*expr.Row
-	target target.Target
+	*invocation
 	lists  [][]element // one for each argument
 	pairs  []element
 	values batch.Vector
 	probe  []byte
-	built  []byte
 }
 
-type bindFunc = func(expr.Session, []expr.Expr) ([]expr.Expr, batch.Type, error)
-
 // onNested describes a function that reads or builds nested values, one row at a time.
-func onNested(name, usage string, least, most int, bind bindFunc, compute func(*nestedRow) error) Entry {
+func onNested(name, usage string, least, most int, bind binder, compute func(*nestedRow) error) Entry {
 	kernel := nestedKernel(func(expr.Env, expr.Call) func(*nestedRow) error { return compute })
 	return Entry{Function: expr.Function{Name: name, Bind: bind, Kernel: kernel}, Usage: usage, Min: least, Max: most}
 }
@@ -78,23 +77,17 @@ func (e Entry) takingNull() Entry {
 	return e
 }
 
-func (e Entry) alsoOnHive() Entry {
-	e.OnHive = true
-	return e
-}
-
 func (e Entry) alsoCalled(aliases ...string) Entry {
 	e.Aliases = aliases
 	return e
 }
 
 // nestedKernel makes a Kernel from a function of one row, which prepare returns for each call and task.
-func nestedKernel(prepare func(expr.Env, expr.Call) func(*nestedRow) error) func(expr.Env, expr.Call, *batch.Vector) expr.Kernel {
-	return expr.RowWise(func(env expr.Env, call expr.Call) func(*expr.Row) error {
-		compute := prepare(env, call)
-		row := &nestedRow{target: env.Target, lists: make([][]element, len(call.Args))}
-		return func(r *expr.Row) error {
-			row.Row, row.built = r, row.built[:0]
+func nestedKernel(prepare func(expr.Env, expr.Call) func(*nestedRow) error) kernelMaker {
+	return invokePrepared(func(env expr.Env, call expr.Call) func(*invocation) error {
+		compute, row := prepare(env, call), &nestedRow{lists: make([][]element, len(call.Args))}
+		return func(c *invocation) error {
+			row.invocation = c
 			return compute(row)
 		}
 	})
@@ -125,15 +118,15 @@ func (r *nestedRow) asElement(arg int) element {
 // add appends elements to the value being built.
 func (r *nestedRow) add(elements ...element) {
 	for _, e := range elements {
-		r.built = append(r.built, e...)
+		r.buf = append(r.buf, e...)
 	}
 }
 
 // addStruct appends one element, a struct of the given fields.
 func (r *nestedRow) addStruct(fields ...element) {
-	r.built = append(r.built, emptyNested[0])
+	r.buf = append(r.buf, emptyNested[0])
 	r.add(fields...)
-	r.built = append(r.built, emptyNested[1])
+	r.buf = append(r.buf, emptyNested[1])
 }
 
 // emptyNested is the marks that stand before and after the parts of a nested element.
@@ -142,8 +135,7 @@ var emptyNested = batch.AppendElement(nil, batch.NestedValue(batch.StructOf()))
 // finish gives the value that was built, followed by any further elements.
 func (r *nestedRow) finish(last ...element) error {
 	r.add(last...)
-	r.Out.AppendBytes(r.built)
-	return nil
+	return r.putBuilt(r.buf)
 }
 
 // give gives one element as the result, or NULL if it is nil.
@@ -155,9 +147,8 @@ func (r *nestedRow) give(e element) error {
 	return nil
 }
 
-func (r *nestedRow) giveWord(word int) error {
-	r.Out.AppendWord(int64(word))
-	return nil
+func (r *nestedRow) tooManyElements() error {
+	return fmt.Errorf("%s gives an array of more than %d elements, which is skewscope's limit", r.name, maxMadeElements)
 }
 
 // wantNested checks that an argument is an array or a map. A bare NULL becomes one.
@@ -186,7 +177,7 @@ func checkComparable(t batch.Type) error {
 	if typeHas(t, func(part batch.Type) bool { return part.Kind == batch.Map }) {
 		return fmt.Errorf("values of type %s cannot be compared", t)
 	}
-	if typeHas(t, func(part batch.Type) bool { return part.Collation != 0 }) {
+	if collated(t) {
 		return fmt.Errorf("comparing elements of type %s is not modelled", t)
 	}
 	return nil

@@ -27,7 +27,7 @@ func init() {
 
 // finishMap gives the keys and values that were built, if they make a map.
 func (r *nestedRow) finishMap() error {
-	r.pairs = appendElements(r.pairs[:0], r.Out.Type, r.built)
+	r.pairs = appendElements(r.pairs[:0], r.Out.Type, r.buf)
 	seen := elementSet{}
 	for i := 0; i < len(r.pairs); i += 2 {
 		key := r.pairs[i]
@@ -36,12 +36,12 @@ func (r *nestedRow) finishMap() error {
 		}
 		label := key.value(r.Out.Type.Part(0)).Label()
 		switch {
-		case !r.target.IsSpark():
+		case !r.env.Target.IsSpark():
 			return fmt.Errorf("a map with a NULL or repeated key, here %s, is not modelled for Hive", label)
 		case key.isNull():
-			return failure("a map's key is NULL")
+			return r.env.Fail("NULL_MAP_KEY", "a map's key is NULL")
 		}
-		return failure("a map has the key %s twice", label)
+		return r.env.Fail("DUPLICATED_MAP_KEY", "a map has the key %s twice", label)
 	}
 	return r.finish()
 }
@@ -73,7 +73,7 @@ func mapOfArgs(r *nestedRow) error {
 	return r.finishMap()
 }
 
-func bindMapListing(elementOf func(batch.Type) batch.Type) bindFunc {
+func bindMapListing(elementOf func(batch.Type) batch.Type) binder {
 	return func(_ expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
 		t, err := wantNested(args, 0, batch.Map)
 		return args, batch.ArrayOf(elementOf(t)), err
@@ -83,8 +83,8 @@ func bindMapListing(elementOf func(batch.Type) batch.Type) bindFunc {
 // listMapParts lists a map's keys (0) or its values (1). Hive lists none for a NULL map.
 func listMapParts(first int) func(*nestedRow) error {
 	return func(r *nestedRow) error {
-		if r.IsNull(0) && r.target.IsSpark() {
-			return r.give(nil)
+		if r.IsNull(0) && r.env.Target.IsSpark() {
+			return r.putNull()
 		}
 		parts := r.elements(0)
 		for i := first; i < len(parts); i += 2 {
@@ -112,7 +112,7 @@ func bindMapFromArrays(_ expr.Session, args []expr.Expr) (_ []expr.Expr, result 
 func mapFromArrays(r *nestedRow) error {
 	keys, values := r.elements(0), r.elements(1)
 	if len(keys) != len(values) {
-		return failure("map_from_arrays was given %d keys and %d values", len(keys), len(values))
+		return r.env.Fail("INVALID_PARAMETER_VALUE", "map_from_arrays was given %d keys and %d values", len(keys), len(values))
 	}
 	for i, key := range keys {
 		r.add(key, values[i])
@@ -132,7 +132,7 @@ func bindMapFromEntries(_ expr.Session, args []expr.Expr) (_ []expr.Expr, result
 func mapFromEntries(r *nestedRow) error {
 	for _, entry := range r.elements(0) {
 		if entry.isNull() {
-			return r.give(nil)
+			return r.putNull()
 		}
 		r.add(entry.inner())
 	}
@@ -171,4 +171,4 @@ func bindMapContainsKey(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Ty
 	return args, boolType, meetKey(s, args, withDecimals)
 }
 
-func mapContainsKey(r *nestedRow) error { return r.giveWord(batch.Bit(valueOfKey(r) != nil)) }
+func mapContainsKey(r *nestedRow) error { return r.putInt(batch.Bit(valueOfKey(r) != nil)) }

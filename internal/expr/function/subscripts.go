@@ -31,6 +31,8 @@ func bindSubscript(s expr.Session, args []expr.Expr) (_ []expr.Expr, result batc
 	_, isLiteral := args[1].(expr.Literal)
 	named := isLiteral && index.Kind == batch.String
 	switch {
+	case !s.Target.IsSpark() && !hiveSubscript(t, index, named):
+		return nil, result, fmt.Errorf("Hive cannot look in %s by %s, or that is not modelled; cast it", t, index) //nolint:staticcheck // A name.
 	case t.Kind == batch.Struct && named:
 		i, err := fieldPosition(t, literalText(args[1]))
 		if err != nil {
@@ -55,6 +57,17 @@ func bindSubscript(s expr.Session, args []expr.Expr) (_ []expr.Expr, result batc
 		return args, t.Part(1), err
 	}
 	return nil, result, fmt.Errorf("a value of type %s has no part %s", t, expr.String(args[1]))
+}
+
+// hiveSubscript reports whether an index or a key needs at most widening to another integer.
+func hiveSubscript(t, index batch.Type, named bool) bool {
+	want := intType
+	if t.Kind == batch.Map {
+		want = t.Part(0)
+	} else if named {
+		return true
+	}
+	return index == want || index.Integer() && want.Integer() && index.Kind < want.Kind || isString(index) && want == stringType
 }
 
 // fieldPosition finds a struct's field by its name, in any case.
@@ -114,7 +127,7 @@ func itemFromZero(strict bool) func(*nestedRow) error {
 		index := int64(int32(r.Int(1))) // The engines keep the low half of a bigint.
 		e := nthElement(r.Args[0].Type, r.Bytes(0), index)
 		if e == nil && strict {
-			return failure("index %d is outside an array of %d elements; get() gives NULL instead", index, len(r.elements(0)))
+			return r.env.FailANSI("INVALID_ARRAY_INDEX", "index %d is outside an array of %d elements", index, len(r.elements(0)))
 		}
 		return r.give(e)
 	}
@@ -160,14 +173,14 @@ func elementAt(strict bool) func(*nestedRow) error {
 		list, position := r.elements(0), int(r.Int(1))
 		switch {
 		case position == 0:
-			return failure("element_at counts positions from 1 or from -1, and was given 0")
+			return r.env.Fail("INVALID_INDEX_OF_ZERO", "element_at counts positions from 1 or from -1, and was given 0")
 		case position > 0 && position <= len(list):
 			return r.give(list[position-1])
 		case position < 0 && -position <= len(list):
 			return r.give(list[len(list)+position])
-		case strict && r.target.ANSI():
-			return failure("position %d is outside an array of %d elements; try_element_at gives NULL instead", position, len(list))
+		case strict && r.env.Target.ANSI():
+			return r.env.FailANSI("INVALID_ARRAY_INDEX_IN_ELEMENT_AT", "position %d is not among %d elements", position, len(list))
 		}
-		return r.give(nil)
+		return r.putNull()
 	}
 }
