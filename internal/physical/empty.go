@@ -1,0 +1,53 @@
+package physical
+
+import (
+	"slices"
+
+	"github.com/skewscope/skewscope/internal/target"
+	"github.com/skewscope/skewscope/scenarios/plan"
+)
+
+// propagateEmpty replaces the parts of a plan that can have no rows, so that they read nothing and raise no error.
+func propagateEmpty(root plan.Node) plan.Node {
+	return plan.Transform(root, func(n plan.Node) plan.Node {
+		if givesNothing(n) {
+			return &plan.Values{Span: n.Pos(), Columns: n.Fields()}
+		}
+		union, ok := n.(*plan.Union)
+		if !ok || !slices.ContainsFunc(union.Inputs, isEmpty) {
+			return n
+		}
+		_, inputs := split(union.Inputs, isEmpty)
+		rest := inputs[0]
+		if len(inputs) > 1 {
+			rest = &plan.Union{Span: union.Span, Inputs: inputs}
+		}
+		return project(rest, renamed(rest.Fields(), union.Fields()))
+	})
+}
+
+func isEmpty(n plan.Node) bool {
+	values, ok := n.(*plan.Values)
+	return ok && len(values.Rows) == 0
+}
+
+func givesNothing(n plan.Node) bool {
+	switch n := n.(type) {
+	case *plan.Output, *plan.Scan, *plan.Values, *plan.Series:
+		return false
+	case *plan.Filter:
+		value, known := truth(n.Cond)
+		return isEmpty(n.Input) || known && !value || isNullLiteral(n.Cond)
+	case *plan.Limit:
+		return isEmpty(n.Input) || n.N == 0
+	case *plan.Aggregate:
+		return isEmpty(n.Input) && len(n.Keys) > 0
+	case *plan.Union:
+		return len(where(n.Inputs, isEmpty)) == len(n.Inputs)
+	case *plan.Join:
+		unmatched := func(side target.Side) bool { return keepsUnmatched(n, side) && !isEmpty(n.Inputs[side]) }
+		return slices.ContainsFunc(n.Inputs[:], isEmpty) && !slices.ContainsFunc(target.Sides[:], unmatched)
+	default:
+		return isEmpty(plan.Inputs(n)[0])
+	}
+}

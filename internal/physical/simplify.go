@@ -1,0 +1,123 @@
+package physical
+
+import (
+	"slices"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/expr"
+	"github.com/skewscope/skewscope/scenarios/plan"
+)
+
+// simplify folds constants, and brings conditions into the form in which the most can be pushed down.
+func simplify(root plan.Node, session expr.Session) plan.Node {
+	step := func(e expr.Expr) expr.Expr { return fold(simplifyLogic(e), session) }
+	return plan.Transform(root, func(n plan.Node) plan.Node {
+		return plan.WithExprs(n, func(e expr.Expr) expr.Expr { return expr.Transform(e, step) })
+	})
+}
+
+// fold leaves a constant that fails as it is, since it may be in a branch that no row reaches.
+func fold(e expr.Expr, session expr.Session) expr.Expr {
+	operands := expr.Operands(e)
+	switch e.(type) {
+	case expr.Cast, expr.Compare, expr.Arith, expr.Logic, expr.Not, expr.IsNull, expr.In, expr.Like, expr.Call:
+	default:
+		return e
+	}
+	if e.Type().Kind == batch.Opaque {
+		return e
+	}
+	if slices.ContainsFunc(nullPassing(e), isNullLiteral) {
+		return null(e.Type())
+	}
+	if slices.ContainsFunc(operands, func(operand expr.Expr) bool { return !isLiteral(operand) }) {
+		return e
+	}
+	value, constant, err := session.Constant(e)
+	if !constant || err != nil {
+		return e
+	}
+	value.Type = e.Type()
+	return expr.Literal{Value: value}
+}
+
+// simplifyLogic is given operands that are already simple. Each step holds in three-valued logic.
+func simplifyLogic(e expr.Expr) expr.Expr {
+	switch e := e.(type) {
+	case expr.Not:
+		return negated(e.Arg)
+	case expr.Logic:
+		return connected(e.Op, e.Args)
+	case expr.If:
+		if value, known := truth(e.Cond); known && value {
+			return e.Then
+		} else if isLiteral(e.Cond) {
+			return e.Else
+		}
+	default:
+	}
+	return e
+}
+
+// negated moves a NOT inside AND and OR.
+func negated(e expr.Expr) expr.Expr {
+	switch e := e.(type) {
+	case expr.Not:
+		return e.Arg
+	case expr.Logic:
+		if e.Op == "AND" {
+			return connected("OR", mapped(e.Args, negated))
+		}
+		return connected("AND", mapped(e.Args, negated))
+	default:
+		return expr.Not{Arg: e}
+	}
+}
+
+// connected is the AND or the OR of some conditions.
+func connected(op string, args []expr.Expr) expr.Expr {
+	decisive := op == "OR"
+	var flat []expr.Expr
+	for _, arg := range args {
+		inner, nested := arg.(expr.Logic)
+		value, known := truth(arg)
+		switch {
+		case known && value == decisive:
+			return arg
+		case nested && inner.Op == op:
+			flat = append(flat, inner.Args...)
+		case !known:
+			flat = append(flat, arg)
+		}
+	}
+	switch {
+	case len(flat) == 0:
+		return expr.Bool(!decisive)
+	case op == "AND":
+		return expr.And(flat...)
+	}
+	return factored(flat)
+}
+
+// factored turns (a AND b) OR (a AND c) into a AND (b OR c), in which a may be a join's key.
+func factored(alternatives []expr.Expr) expr.Expr {
+	common := where(expr.Conjuncts(alternatives[0]), func(e expr.Expr) bool { return !expr.Volatile(e) })
+	for _, alternative := range alternatives[1:] {
+		if len(common) > 0 {
+			common = where(common, exprSetOf(expr.Conjuncts(alternative)).has)
+		}
+	}
+	if len(common) == 0 {
+		return expr.Or(alternatives...)
+	}
+	shared := exprSetOf(common)
+	var rests []expr.Expr
+	for _, alternative := range alternatives {
+		_, rest := split(expr.Conjuncts(alternative), shared.has)
+		if len(rest) == 0 {
+			return expr.And(common...)
+		}
+		rests = append(rests, expr.And(rest...))
+	}
+	return expr.And(append(common, expr.Or(rests...))...)
+}

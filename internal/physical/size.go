@@ -1,0 +1,127 @@
+package physical
+
+import (
+	"math"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/expr"
+	"github.com/skewscope/skewscope/internal/source"
+	"github.com/skewscope/skewscope/internal/table"
+	"github.com/skewscope/skewscope/internal/target"
+	"github.com/skewscope/skewscope/scenarios/plan"
+)
+
+// An estimator sizes logical nodes in bytes, as Spark does without table statistics: a table is as large as its files,
+// a filter removes nothing, other steps scale by the width of a row, and a join multiplies.
+type estimator struct {
+	target  target.Target
+	tables  map[string]*source.Source
+	outputs []stored
+	known   map[plan.Node]float64
+}
+
+// stored is a table with all of its columns.
+type stored struct{ size, width float64 }
+
+const unknownSize = math.MaxInt64
+
+func (e *estimator) addOutput(n plan.Node) {
+	e.outputs = append(e.outputs, stored{e.size(n), rowWidth(n.Fields())})
+}
+
+func rowWidth(fields []batch.Field) float64 {
+	const overhead = 8
+	width := overhead
+	for _, f := range fields {
+		width += f.Type.PlannedSize()
+	}
+	return float64(width)
+}
+
+func (e *estimator) size(n plan.Node) float64 {
+	size, ok := e.known[n]
+	if !ok {
+		size = min(e.estimate(n), math.MaxFloat32)
+		e.known[n] = size
+	}
+	return size
+}
+
+func (e *estimator) estimate(n plan.Node) float64 {
+	width := rowWidth(n.Fields())
+	switch n := n.(type) {
+	case *plan.Scan:
+		whole := e.scanned(n)
+		return e.scaled(whole.size, whole.width, width)
+	case *plan.Values:
+		return float64(len(n.Rows)) * width
+	case *plan.Series:
+		return max(math.Ceil((float64(n.End)-float64(n.Start))/float64(n.Step)), 0) * float64(n.Column.Type.PlannedSize())
+	case *plan.Join:
+		if !n.How.Pairs() {
+			return e.size(n.Inputs[0])
+		}
+		return max(e.size(n.Inputs[0]), 1) * max(e.size(n.Inputs[1]), 1)
+	case *plan.Union:
+		var sum float64
+		for _, input := range n.Inputs {
+			sum += e.size(input)
+		}
+		return sum
+	case *plan.Aggregate:
+		if len(n.Keys) == 0 {
+			return width
+		}
+	case *plan.Limit:
+		if n.N != plan.NoLimit {
+			return float64(n.N) * width
+		}
+	case *plan.Sample:
+		return e.size(n.Input) * n.Share
+	case *plan.Expand:
+		return e.passedOn(n.Input, width) * float64(len(n.Sets))
+	default:
+	}
+	return e.passedOn(plan.Inputs(n)[0], width)
+}
+
+func (e *estimator) passedOn(input plan.Node, width float64) float64 {
+	return e.scaled(e.size(input), rowWidth(input.Fields()), width)
+}
+
+// scaled is the size of the same rows at another width. Hive goes by the size of the files alone.
+func (e *estimator) scaled(size, from, to float64) float64 {
+	if !e.target.IsSpark() {
+		return size
+	}
+	return max(math.Floor(size*to/from), 1)
+}
+
+func (e *estimator) scanned(n *plan.Scan) stored {
+	if n.Output > 0 && n.Output <= len(e.outputs) {
+		return e.outputs[n.Output-1]
+	}
+	src := e.tables[n.Table]
+	if src == nil || src.InCatalog() {
+		return stored{unknownSize, rowWidth(n.Columns)}
+	}
+	whole := stored{width: rowWidth(mapped(src.Columns, func(c table.Column) batch.Field { return c.Field }))}
+	for _, file := range src.Files {
+		if n.Prune == nil || expr.MayHold(n.Prune, partitionValues(src, file)) {
+			whole.size += float64(file.Size)
+		}
+	}
+	return whole
+}
+
+// partitionValues knows only the columns that come from a file's folders, as the engines' planners do.
+func partitionValues(src *source.Source, file *table.File) expr.Bounds {
+	return func(f batch.Field) (lo, hi batch.Value, ok bool) {
+		column, err := src.Find(f.Name)
+		if err != nil || !src.Columns[column].Partition {
+			return lo, hi, false
+		}
+		lo, hi, ok = src.Bounds(table.Piece{File: file}, column)
+		return lo, hi, ok && lo.Type == f.Type
+	}
+}
