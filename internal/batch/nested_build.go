@@ -14,3 +14,9 @@ func (v *Vector) AppendWhole(element []byte) {
 	}
 	v.AppendBytes(element[1 : len(element)-1])
 }
+
+// EnterElement steps over the mark of the element that data starts with. If that is NULL, rest is what follows it.
+func EnterElement(data []byte) (rest []byte, null bool) { return data[1:], data[0] == nullMark }
+
+// LeaveElement steps out of a nested element, if data is at its end.
+func LeaveElement(data []byte) (rest []byte, ended bool) { return data[1:], data[0] == endMark }

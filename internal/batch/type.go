@@ -216,13 +216,19 @@ func Positions(all, wanted []Field) []int {
 }
 
 // PlannedSize is a fixed-width value's bytes in the engines, or what Spark's planner assumes for any other.
-func (t Type) PlannedSize() int {
+// It takes an array or a map to have one entry.
+func (t Type) PlannedSize() (size int) {
 	switch {
+	case t.Nested():
+		for _, part := range t.Parts() {
+			size += part.Type.PlannedSize()
+		}
+		return size
 	case t.Integer():
 		return t.Bits() / 8
 	case t.Kind <= Bool:
 		return 1
-	case t.Kind == Float32 || t.Kind == Date:
+	case t.Kind == Float32 || t.Kind == Date || t.Kind == YearMonth:
 		return 4
 	case t.Kind >= Binary:
 		return 100

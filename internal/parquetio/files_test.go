@@ -22,6 +22,22 @@ type column struct {
 	values []batch.Value
 }
 
+// A leafData has an entry for each value, and for each NULL or empty list at any depth.
+type leafData struct {
+	dense           []batch.Value
+	levels, repeats []int16
+}
+
+func plainLeaf(values []batch.Value) *leafData {
+	leaf := &leafData{levels: make([]int16, len(values))}
+	for i, x := range values {
+		if !x.Null {
+			leaf.dense, leaf.levels[i] = append(leaf.dense, x), 1
+		}
+	}
+	return leaf
+}
+
 // arrowFile has arrow-go write the columns, in row groups of the given size.
 func arrowFile(t *testing.T, columns []column, groupRows int, options ...parquet.WriterProperty) []byte {
 	t.Helper()
@@ -38,7 +54,7 @@ func arrowFile(t *testing.T, columns []column, groupRows int, options ...parquet
 		for _, c := range columns {
 			chunk, err := group.NextColumn()
 			require.NoError(t, err)
-			require.NoError(t, writeChunk(chunk, c.values[lo:min(lo+groupRows, rows)]))
+			require.NoError(t, writeChunk(chunk, plainLeaf(c.values[lo:min(lo+groupRows, rows)])))
 		}
 		require.NoError(t, group.Close())
 	}
@@ -46,40 +62,37 @@ func arrowFile(t *testing.T, columns []column, groupRows int, options ...parquet
 	return out.Bytes()
 }
 
-func writeChunk(chunk file.ColumnChunkWriter, values []batch.Value) error {
+func writeChunk(chunk file.ColumnChunkWriter, leaf *leafData) error {
 	number := func(x batch.Value) float64 { return math.Float64frombits(uint64(x.Word)) }
 	switch w := chunk.(type) {
 	case *file.BooleanColumnChunkWriter:
-		return writeAs(w.WriteBatch, values, func(x batch.Value) bool { return x.Word == 1 })
+		return writeAs(w.WriteBatch, leaf, func(x batch.Value) bool { return x.Word == 1 })
 	case *file.Int32ColumnChunkWriter:
-		return writeAs(w.WriteBatch, values, func(x batch.Value) int32 { return int32(x.Word) })
+		return writeAs(w.WriteBatch, leaf, func(x batch.Value) int32 { return int32(x.Word) })
 	case *file.Int64ColumnChunkWriter:
-		return writeAs(w.WriteBatch, values, func(x batch.Value) int64 { return x.Word })
+		return writeAs(w.WriteBatch, leaf, func(x batch.Value) int64 { return x.Word })
 	case *file.Int96ColumnChunkWriter:
-		return writeAs(w.WriteBatch, values, func(x batch.Value) parquet.Int96 { return parquet.Int96([]byte(x.Bytes)) })
+		return writeAs(w.WriteBatch, leaf, func(x batch.Value) parquet.Int96 { return parquet.Int96([]byte(x.Bytes)) })
 	case *file.Float32ColumnChunkWriter:
-		return writeAs(w.WriteBatch, values, func(x batch.Value) float32 { return float32(number(x)) })
+		return writeAs(w.WriteBatch, leaf, func(x batch.Value) float32 { return float32(number(x)) })
 	case *file.Float64ColumnChunkWriter:
-		return writeAs(w.WriteBatch, values, number)
+		return writeAs(w.WriteBatch, leaf, number)
 	case *file.ByteArrayColumnChunkWriter:
-		return writeAs(w.WriteBatch, values, func(x batch.Value) parquet.ByteArray { return []byte(x.Bytes) })
+		return writeAs(w.WriteBatch, leaf, func(x batch.Value) parquet.ByteArray { return []byte(x.Bytes) })
 	default:
 		write := chunk.(*file.FixedLenByteArrayColumnChunkWriter).WriteBatch
-		return writeAs(write, values, func(x batch.Value) parquet.FixedLenByteArray { return []byte(x.Bytes) })
+		return writeAs(write, leaf, func(x batch.Value) parquet.FixedLenByteArray { return []byte(x.Bytes) })
 	}
 }
 
 func writeAs[T parquet.ColumnTypes](
-	write func(dense []T, levels, repeats []int16) (int64, error), values []batch.Value, convert func(batch.Value) T,
+	write func(dense []T, levels, repeats []int16) (int64, error), leaf *leafData, convert func(batch.Value) T,
 ) error {
-	dense, levels := []T{}, make([]int16, len(values))
-	for i, x := range values {
-		if !x.Null {
-			dense = append(dense, convert(x))
-			levels[i] = 1
-		}
+	dense := make([]T, len(leaf.dense))
+	for i, x := range leaf.dense {
+		dense[i] = convert(x)
 	}
-	_, err := write(dense, levels, nil)
+	_, err := write(dense, leaf.levels, leaf.repeats)
 	return err
 }
 

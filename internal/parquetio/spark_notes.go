@@ -9,6 +9,8 @@ import (
 	"github.com/skewscope/skewscope/internal/batch"
 )
 
+const sparkPrefix, sparkSchemaKey = "org.apache.spark.", "sql.parquet.row.metadata"
+
 // sparkNotes are what Spark records in a footer because Parquet's own schema cannot say it.
 // The maps go by notePath, in which a list's part is "element" and a map's are "key" and "value".
 type sparkNotes struct {
@@ -26,7 +28,7 @@ func notePath(parent, name string) string { return parent + noteSeparator + name
 func readSparkNotes(pairs []keyValue) (notes sparkNotes) {
 	values := map[string]string{}
 	for _, pair := range pairs {
-		if name, ok := strings.CutPrefix(pair.Key, "org.apache.spark."); ok {
+		if name, ok := strings.CutPrefix(pair.Key, sparkPrefix); ok {
 			values[name] = pair.Value
 		}
 	}
@@ -40,7 +42,7 @@ func readSparkNotes(pairs []keyValue) (notes sparkNotes) {
 	notes.legacy, notes.legacyInt96 = calendar("3.0.0", "legacyDateTime"), calendar("3.1.0", "legacyINT96")
 
 	// Nearly every schema has none of these, and a table may have very many files.
-	schema := values["sql.parquet.row.metadata"]
+	schema := values[sparkSchemaKey]
 	if strings.Contains(schema, "__COLLATIONS") || strings.Contains(schema, `"variant"`) || strings.Contains(schema, `"interval `) {
 		notes.collations, notes.types = map[string]string{}, map[string]string{}
 		notes.addType("", json.RawMessage(schema))

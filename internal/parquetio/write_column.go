@@ -3,6 +3,7 @@ package parquetio
 import (
 	"cmp"
 	"encoding/binary"
+	"math/bits"
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
@@ -25,15 +26,16 @@ const (
 
 // A columnWriter holds one chunk's compressed pages, since its dictionary has to go before them.
 type columnWriter struct {
-	mem        *mem.Arena
-	dictionary *keys.Table // nil for a plain column
+	mem            *mem.Arena
+	dictionary     *keys.Table // nil for a plain column
+	level, repeats uint8       // the highest definition and repetition levels
 
 	// The page in hand. Its values are dense.
-	valid         []uint8
-	values        []byte
-	ids, present  []int32
-	dense, flat   batch.Vector
-	body, encoded []byte
+	levels, repeated []uint8
+	values           []byte
+	ids, present     []int32
+	dense, flat      batch.Vector
+	body, encoded    []byte
 
 	compressed  []byte
 	pages       []page
@@ -43,20 +45,24 @@ type columnWriter struct {
 
 type page struct{ rows, size, end int }
 
-func newColumnWriter(t batch.Type, dictionary bool, a *mem.Arena) *columnWriter {
+func newColumnWriter(t batch.Type, a *mem.Arena) *columnWriter {
 	own := batch.Vector{Type: t, Mem: a}
-	c := &columnWriter{mem: a, dense: own, flat: own, least: batch.NullOf(t), most: batch.NullOf(t)}
-	if dictionary && t.Kind != batch.Bool {
-		c.dictionary = keys.NewTable([]batch.Type{t}, a)
-	}
-	return c
+	return &columnWriter{mem: a, dense: own, flat: own, least: batch.NullOf(t), most: batch.NullOf(t)}
 }
 
+// addEntry notes one entry of a nested column. Its value, if it has one, comes later through addDense.
+func (c *columnWriter) addEntry(level, repeats uint8) {
+	n := len(c.levels) + 1
+	c.levels, c.repeated = mem.Extend(c.mem, c.levels, n, level), mem.Extend(c.mem, c.repeated, n, repeats)
+	c.nulls += int64(batch.Bit(level < c.level))
+}
+
+// add takes in rows of a plain column.
 func (c *columnWriter) add(v *batch.Vector) error {
-	old := len(c.valid)
-	c.valid = mem.Extend(c.mem, c.valid, old+v.Len(), 1)
+	old := len(c.levels)
+	c.levels = mem.Extend(c.mem, c.levels, old+v.Len(), 1)
 	if v = v.Flat(&c.flat); v.HasNulls() {
-		copy(c.valid[old:], v.Valid)
+		copy(c.levels[old:], v.Valid)
 		c.present = mem.Resize(c.mem, c.present[:0], v.Len())
 		n := 0
 		for i, valid := range v.Valid {
@@ -67,13 +73,17 @@ func (c *columnWriter) add(v *batch.Vector) error {
 		c.dense.Take(v, c.present[:n])
 		v, c.dense.Valid = &c.dense, c.dense.Valid[:0]
 	}
+	return c.addDense(v)
+}
+
+func (c *columnWriter) addDense(v *batch.Vector) error {
 	if c.dictionary != nil {
 		c.ids = append(c.ids, c.dictionary.Insert(batch.Of(v))...)
 	} else {
 		c.values = appendPlain(c.values, v)
 		c.cover(v)
 	}
-	if len(c.valid) < pageRows && len(c.values) < pageBytes {
+	if len(c.levels) < pageRows && len(c.values) < pageBytes {
 		return nil
 	}
 	return c.endPage()
@@ -85,13 +95,13 @@ func (c *columnWriter) cover(v *batch.Vector) {
 }
 
 func (c *columnWriter) endPage() error {
-	if len(c.valid) == 0 {
+	if len(c.levels) == 0 {
 		return nil
 	}
-	levels, levelsErr := (&rle.Encoding{BitWidth: 1}).EncodeLevels(c.encoded, c.valid)
-	c.body = append(binary.LittleEndian.AppendUint32(c.body[:0], uint32(len(levels))), levels...)
+	c.body = c.body[:0]
+	levelsErr := cmp.Or(c.encodeLevels(c.repeated, c.repeats), c.encodeLevels(c.levels, c.level))
 	var err error
-	switch c.encoded = levels; {
+	switch {
 	case c.dictionary != nil:
 		c.values, err = new(rle.DictionaryEncoding).EncodeInt32(c.values, c.ids)
 	case c.dense.Type.Kind == batch.Bool:
@@ -101,9 +111,18 @@ func (c *columnWriter) endPage() error {
 	start := len(c.compressed)
 	c.compressed = mem.Resize(c.mem, c.compressed, start+s2.MaxEncodedLen(len(c.body)))
 	c.compressed = c.compressed[:start+len(s2.EncodeSnappy(c.compressed[start:], c.body))]
-	c.pages = append(c.pages, page{len(c.valid), len(c.body), len(c.compressed)})
-	c.valid, c.values, c.ids = c.valid[:0], c.values[:0], c.ids[:0]
+	c.pages = append(c.pages, page{len(c.levels), len(c.body), len(c.compressed)})
+	c.levels, c.repeated, c.values, c.ids = c.levels[:0], c.repeated[:0], c.values[:0], c.ids[:0]
 	return cmp.Or(levelsErr, err)
+}
+
+func (c *columnWriter) encodeLevels(levels []uint8, highest uint8) (err error) {
+	if highest == 0 {
+		return nil
+	}
+	c.encoded, err = (&rle.Encoding{BitWidth: bits.Len8(highest)}).EncodeLevels(c.encoded, levels)
+	c.body = append(binary.LittleEndian.AppendUint32(c.body, uint32(len(c.encoded))), c.encoded...)
+	return err
 }
 
 func (c *columnWriter) endChunk(out *counter, chunk *metadata.ColumnChunkMetaDataBuilder) error {

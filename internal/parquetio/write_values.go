@@ -23,9 +23,11 @@ func storage(t batch.Type) (parquet.Type, schema.LogicalType) {
 		return types.Boolean, none
 	case batch.Int8, batch.Int16:
 		return types.Int32, schema.NewIntLogicalType(int8(t.Bits()), true)
-	case batch.Int32, batch.Null: // Spark and Hive cannot read a void column.
+	case batch.Null:
+		return types.Int32, schema.NullLogicalType{}
+	case batch.Int32, batch.YearMonth:
 		return types.Int32, none
-	case batch.Int64:
+	case batch.Int64, batch.DayTime:
 		return types.Int64, none
 	case batch.Float32:
 		return types.Float, none

@@ -3,6 +3,7 @@ package parquetio
 import (
 	"cmp"
 	"encoding/binary"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/keys"
 	"github.com/skewscope/skewscope/internal/mem"
 )
 
@@ -31,7 +33,8 @@ type WriteOptions struct {
 type Writer struct {
 	out     counter
 	footer  *metadata.FileMetaDataBuilder
-	columns []*columnWriter
+	names   []string
+	columns []*shredder
 	view    batch.Batch
 
 	rows, groupRows int64
@@ -59,15 +62,17 @@ const magic = "PAR1"
 
 // NewWriter starts a file on w, which it does not close.
 func NewWriter(w io.Writer, fields []batch.Field, opts WriteOptions) (*Writer, error) {
-	writer := &Writer{out: counter{Writer: w}, groupRows: opts.GroupRows}
+	writer := &Writer{out: counter{Writer: w}, names: batch.Names(fields), groupRows: opts.GroupRows}
 	nodes := make(schema.FieldList, len(fields))
 	for i, f := range fields {
-		physical, logical := storage(f.Type)
-		var err error
-		if nodes[i], err = schema.NewPrimitiveNodeLogical(f.Name, parquet.Repetitions.Optional, logical, physical, wideBytes, -1); err != nil {
-			return nil, err
+		column, node, err := newShredder(f, shredder{}, 1, opts.Mem)
+		if err != nil {
+			return nil, writeError(f.Name, err)
 		}
-		writer.columns = append(writer.columns, newColumnWriter(f.Type, slices.Contains(opts.Dictionary, f.Name), opts.Mem))
+		if slices.Contains(opts.Dictionary, f.Name) && f.Type.Kind != batch.Bool && !f.Type.Nested() {
+			column.leaves[0].dictionary = keys.NewTable([]batch.Type{f.Type}, opts.Mem)
+		}
+		nodes[i], writer.columns = node, append(writer.columns, column)
 	}
 	root, err := schema.NewGroupNode("schema", parquet.Repetitions.Required, nodes, -1)
 	if err != nil {
@@ -77,8 +82,15 @@ func NewWriter(w io.Writer, fields []batch.Field, opts WriteOptions) (*Writer, e
 	for _, key := range slices.Sorted(maps.Keys(opts.Metadata)) {
 		err = cmp.Or(err, writer.footer.AppendKeyValueMetadata(key, opts.Metadata[key]))
 	}
+	if table := batch.StructOf(fields...); needsSparkSchema(table) {
+		err = cmp.Or(err, writer.footer.AppendKeyValueMetadata(sparkPrefix+sparkSchemaKey, sparkSchema(table)))
+	}
 	_, _ = io.WriteString(&writer.out, magic)
 	return writer, cmp.Or(err, writer.out.err)
+}
+
+func writeError(column string, err error) error {
+	return fmt.Errorf("cannot write column %q: %w", column, err)
 }
 
 // Write adds a batch.
@@ -87,7 +99,7 @@ func (w *Writer) Write(b *batch.Batch) error {
 		w.view.View(b, lo, lo+int(min(int64(b.Len-lo), w.groupRows-w.rows)))
 		for i, c := range w.columns {
 			if err := c.add(w.view.Cols[i]); err != nil {
-				return err
+				return writeError(w.names[i], err)
 			}
 		}
 		if w.rows += int64(w.view.Len); w.rows == w.groupRows {
@@ -106,8 +118,10 @@ func (w *Writer) endGroup() error {
 	group := w.footer.AppendRowGroup()
 	group.SetNumRows(int(w.rows))
 	for _, c := range w.columns {
-		if err := c.endChunk(&w.out, group.NextColumnChunk()); err != nil {
-			return err
+		for _, leaf := range c.leaves {
+			if err := leaf.endChunk(&w.out, group.NextColumnChunk()); err != nil {
+				return err
+			}
 		}
 	}
 	w.rows, w.groups = 0, w.groups+1

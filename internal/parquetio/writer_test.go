@@ -107,7 +107,7 @@ func TestAnotherReaderReadsEachType(t *testing.T) {
 		{"binary", "BYTE_ARRAY", pair{"", "ab"}, pair{"", "6162"}},
 		{"uuid", "BYTE_ARRAY", pair{"00000000-0000-0000-0000-000000000000", "00112233-4455-6677-8899-aabbccddeeff"},
 			pair{"00000000000000000000000000000000", "00112233445566778899aabbccddeeff"}},
-		{"void", "INT32", pair{"NULL", "NULL"}, pair{"NULL", "NULL"}},
+		{"void", "NULL", pair{"NULL", "NULL"}, pair{"NULL", "NULL"}},
 	} {
 		// In groups of 11 these make a mixed one, one of NULLs alone, and a short one.
 		rows := func(p pair) []string {

@@ -98,12 +98,23 @@ func WriteFile(t testing.TB, path string, data []byte) string {
 	return path
 }
 
-// Read loads a whole table.
+// Read loads the columns of a table that can be profiled.
 func Read(t testing.TB, path string) *Table {
+	t.Helper()
+	return read(t, path, (*source.Source).Fields)
+}
+
+// ReadWhole loads a table as SQL sees it, with its arrays, maps and structs.
+func ReadWhole(t testing.TB, path string) *Table {
+	t.Helper()
+	return read(t, path, (*source.Source).Schema)
+}
+
+func read(t testing.TB, path string, fields func(*source.Source) []batch.Field) *Table {
 	t.Helper()
 	src, err := source.Open(t.Context(), path, source.Options{Target: target.Spark})
 	require.NoError(t, err)
-	table := &Table{Fields: src.Fields()}
+	table := &Table{Fields: fields(src)}
 	scan := src.Scanner(table.Fields, nil, func(b *batch.Batch) error {
 		for i := range b.Len {
 			table.Rows = append(table.Rows, b.Row(i))
