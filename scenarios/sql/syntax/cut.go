@@ -67,12 +67,16 @@ func Uncommented(script string, tokens []Token) string {
 	return strings.TrimSpace(out.String())
 }
 
-// Assignment reads the tokens of SET key=value. A key or a value in backquotes is given without them.
-func Assignment(script string, tokens []Token) (key, value string, ok bool) {
+// Assignment reads the tokens of SET key=value. Spark takes the backquotes off a key or a value, and Hive does not.
+func Assignment(script string, tokens []Token, engine target.Target) (key, value string, ok bool) {
 	if len(tokens) == 0 || tokens[0].Key != "SET" {
 		return "", "", false
 	}
 	rest := Uncommented(script, tokens[1:])
+	if isHive(engine) {
+		key, value, ok = strings.Cut(rest, "=")
+		return strings.TrimSpace(key), strings.TrimSpace(value), ok
+	}
 	keyEnd := 0
 	if strings.HasPrefix(rest, "`") {
 		_, keyEnd = quoted(rest, QuotedToken, false, true)

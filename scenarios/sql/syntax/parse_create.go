@@ -56,14 +56,14 @@ func (p *parser) createFunction(c creation) Statement {
 		p.unsupportedAt(p.tokens[0], "a function written in SQL (CREATE FUNCTION ... RETURN)")
 	}
 	p.expect("AS")
-	p.stringValue()
+	class := p.stringValue()
 	if p.accept("USING") {
 		commaList(p, func() string {
 			p.expectOne("JAR", "FILE", "ARCHIVE")
 			return p.stringValue()
 		})
 	}
-	return &CreateFunction{p.since(c.start), c.name}
+	return &CreateFunction{p.since(c.start), c.name, class}
 }
 
 func (p *parser) createView(c creation) Statement {
@@ -107,7 +107,7 @@ func (p *parser) cache() Statement {
 		p.skipBrackets()
 	}
 	if p.peek().Kind == EndToken {
-		return &Housekeeping{p.since(start), "CACHE TABLE"}
+		return p.housekeeping()
 	}
 	p.accept("AS")
 	query := p.query()
@@ -251,7 +251,7 @@ func (p *parser) layoutClause(t *CreateTable) bool {
 	case p.accept("PARTITIONED", "BY"):
 		t.PartitionedBy = bracketedList(p, p.partitionColumn)
 	case p.accept("CLUSTERED", "BY"):
-		p.idents()
+		t.BucketedBy = p.idents()
 		if p.accept("SORTED", "BY") {
 			bracketedList(p, p.sortItem)
 		}

@@ -78,7 +78,7 @@ func (p *parser) predicate() Expr {
 	if p.accept("IS") {
 		return p.is(start, arg)
 	}
-	not := predicateWords[p.ahead(1).Key] && p.acceptOne("NOT", "!") != ""
+	not := predicateWords[p.ahead(1).Key] && p.accept("NOT")
 	switch {
 	case p.accept("BETWEEN"):
 		low := p.value()
@@ -101,7 +101,7 @@ func (p *parser) predicate() Expr {
 }
 
 func (p *parser) is(start int, arg Expr) Expr {
-	not := p.acceptOne("NOT", "!") != ""
+	not := p.accept("NOT")
 	what := p.expectOne("NULL", "TRUE", "FALSE", "UNKNOWN", "DISTINCT")
 	if what != "DISTINCT" {
 		return &Is{p.since(start), arg, not, what}

@@ -97,8 +97,11 @@ func (p *parser) housekeeping() Statement {
 			p.expected(p.endName())
 		}
 	}
-	return &Housekeeping{p.takeRest(), keywords}
+	return &Housekeeping{p.takeRest(), keywords, Uncommented(p.text.text, p.filledTokens())}
 }
+
+// filledTokens has the statement's comments too, and spans in the text that has its variables filled in.
+func (p *parser) filledTokens() []Token { return slices.Collect(Tokens(p.text.text, p.engine)) }
 
 var swallowedWords = wordSet("SELECT INSERT CREATE MERGE USE")
 
@@ -110,12 +113,12 @@ func (p *parser) set() Statement {
 	if word := p.ahead(1).Key; slices.Contains([]string{"VAR", "VARIABLE", "CATALOG", "ROLE"}, word) && p.startsOperand(p.at+2) {
 		p.unsupported("SET " + word)
 	}
-	key, value, assigns := Assignment(p.text.text, slices.Collect(Tokens(p.text.text, p.engine)))
+	key, value, assigns := Assignment(p.text.text, p.filledTokens(), p.engine)
 	if len(strings.Fields(key)) > 1 && p.ahead(1).Kind != QuotedToken || assigns && key == "" {
 		p.failAt(p.ahead(1), "expected SET key=value")
 	}
 	if !assigns {
-		return &Housekeeping{p.takeRest(), "SET"}
+		return p.housekeeping()
 	}
 	if p.hive {
 		key = strings.TrimPrefix(key, "hiveconf:")
@@ -177,10 +180,10 @@ func (p *parser) drop() Statement {
 		p.unsupportedAt(p.tokens[0], "DROP "+p.peek().Key)
 	}
 	what := p.expectOne("TABLE", "VIEW", "MACRO", "FUNCTION")
-	p.accept("IF", "EXISTS")
+	ifExists := p.accept("IF", "EXISTS")
 	name := p.name()
 	p.accept("PURGE")
-	return &Drop{p.since(start), what, name}
+	return &Drop{p.since(start), what, name, ifExists}
 }
 
 // alter takes only the forms that change no rows, columns, locations or names.

@@ -208,9 +208,7 @@ func (p *parser) lateralView(table Table) Table {
 	p.expect("LATERAL", "VIEW")
 	view := &LateralView{Table: table, Outer: p.accept("OUTER")}
 	view.Call = p.tableCall(p.name())
-	if !p.sees("AS") || !isIdent(p.ahead(1)) { // Spark takes a missing alias, by reading AS as one.
-		view.Name = p.ident()
-	}
+	view.Name = p.ident() // Where the alias is left out, Spark too reads AS as one.
 	if p.accept("AS") || p.seesTableAlias() {
 		view.Columns = commaList(p, p.ident)
 	}

@@ -2,10 +2,14 @@
 package syntax
 
 import (
-	"errors"
+	"bytes"
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/skewscope/skewscope/internal/text"
 )
 
 // A Span is bytes Start to End-1 of a Source's Text. What a variable put there has the span of its ${reference}.
@@ -20,30 +24,34 @@ type Source struct {
 	Text string
 }
 
+// Decode makes a Source of a file's bytes. UTF-16 with a byte order mark is converted. Anything else is kept byte for
+// byte, since bytes that are not UTF-8 do no harm in a comment.
+func Decode(name string, data []byte) (*Source, error) {
+	if bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
+		converted, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data)
+		if err != nil || len(data)%2 == 1 {
+			return nil, fmt.Errorf("%s: it starts as UTF-16 does, but is cut short or damaged", text.Safe(name))
+		}
+		data = converted
+	}
+	const sniffed = 64
+	if bytes.IndexByte(data[:min(len(data), sniffed)], 0) >= 0 {
+		const message = "%s: it has zero bytes, so it is not SQL, or is UTF-16 without a byte order mark; save SQL as UTF-8"
+		return nil, fmt.Errorf(message, text.Safe(name))
+	}
+	return &Source{name, string(data)}, nil
+}
+
 // Position gives the line and the column, in characters, at which a span starts. Both count from 1.
 func (s *Source) Position(at Span) (line, column int) {
-	before := s.Text[:at.Start]
-	lineStart := strings.LastIndexByte(before, '\n') + 1
-	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[lineStart:]) + 1
+	before := s.Text[:min(at.Start, len(s.Text))]
+	breaks := strings.Count(before, "\n") + strings.Count(before, "\r") - strings.Count(before, "\r\n")
+	return breaks + 1, utf8.RuneCountInString(lastLine(before)) + 1
 }
 
-// ErrUnsupported is behind an Error for a construct that an engine may take, and that skewscope does not.
-var ErrUnsupported = errors.New("not supported")
-
-// An Error is a mistake at one place in a Source.
-type Error struct {
-	Source *Source
-	Span   Span
-	Err    error
+func lastLine(s string) string {
+	return strings.TrimPrefix(s[strings.LastIndexAny(s, "\r\n")+1:], byteOrderMark)
 }
-
-// Error is one line, which starts with the file, the line and the column.
-func (e *Error) Error() string {
-	line, column := e.Source.Position(e.Span)
-	return fmt.Sprintf("%s:%d:%d: %v", e.Source.Name, line, column, e.Err)
-}
-
-func (e *Error) Unwrap() error { return e.Err }
 
 // Errorf returns an Error at a node.
 func (s *Source) Errorf(at Node, format string, args ...any) error {

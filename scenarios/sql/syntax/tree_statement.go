@@ -16,6 +16,7 @@ type Statement interface {
 
 type (
 	// Set is SET key=value. SET TIME ZONE is given as spark.sql.session.timeZone, and RESET key with Reset.
+	// RESET alone has no Key. A Key keeps the prefix hivevar:, and in Hive loses the prefix hiveconf:.
 	Set struct {
 		Span
 		Key, Value string
@@ -43,6 +44,7 @@ type (
 		Replace, IfNotExists bool
 		Columns              []ColumnDef
 		PartitionedBy        []ColumnDef
+		BucketedBy           []Ident
 		Buckets              int    // of CLUSTERED BY
 		Format               string // of USING or STORED AS, in lower case
 		Location             string // of LOCATION, or of the option named path
@@ -59,13 +61,15 @@ type (
 	// CreateFunction declares a function whose code is elsewhere.
 	CreateFunction struct {
 		Span
-		Name Name
+		Name  Name
+		Class string
 	}
 	// Drop is DROP of a TABLE, a VIEW, a MACRO or a FUNCTION.
 	Drop struct {
 		Span
-		What string
-		Name Name
+		What     string
+		Name     Name
+		IfExists bool
 	}
 	// Insert is INSERT. A WITH clause before it is given as its query's own, first.
 	Insert struct {
@@ -95,6 +99,7 @@ type (
 	Housekeeping struct {
 		Span
 		Keywords string // the first one or two, in capitals
+		Text     string // the whole statement, with its variables filled in and without its comments
 	}
 )
 
@@ -126,7 +131,7 @@ type MergeClause struct {
 	Match   Match
 	Cond    Expr
 	Action  string // UPDATE, INSERT or DELETE
-	Columns []Name // none for UPDATE SET * and INSERT *
+	Columns []Name // none for UPDATE SET * and INSERT *, and for Hive's INSERT VALUES
 	Values  []Expr
 }
 

@@ -1,0 +1,107 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+)
+
+const hidden = "***"
+
+// Redact hides the values of the settings and options that hold credentials. It takes any text, however broken as SQL.
+func Redact(script string) string {
+	redacted, _ := redact(script, 0)
+	return redacted
+}
+
+// redact also says where an offset of the script has moved to.
+func redact(script string, offset int) (redacted string, moved int) {
+	var out strings.Builder
+	done := 0
+	moved = offset
+	for _, secret := range secrets(script, 0, 0) {
+		if secret.Start < done {
+			continue
+		}
+		out.WriteString(script[done:secret.Start])
+		if offset >= secret.Start {
+			moved = out.Len()
+		}
+		out.WriteString(hidden)
+		if offset >= secret.End {
+			moved = out.Len() + offset - secret.End
+		}
+		done = secret.End
+	}
+	return out.String() + script[done:], moved
+}
+
+// isSecretName knows the names that Spark's own spark.redaction.regex hides, and those of Azure's keys.
+func isSecretName(name string) bool {
+	name = strings.NewReplacer(".", "", "_", "").Replace(strings.ToLower(name))
+	return slices.ContainsFunc([]string{"secret", "password", "token", "accesskey", "accountkey"}, func(word string) bool {
+		return strings.Contains(name, word)
+	})
+}
+
+// secrets lists credentials in order, with shift added to their spans. It also looks inside comments, and inside strings,
+// where a quote too many may have put them.
+func secrets(script string, shift, depth int) (found []Span) {
+	const maxDepth = 2
+	tokens := slices.Collect(Tokens(script, ""))
+	inOptions := false
+	for i := 0; i < len(tokens); i++ {
+		token := tokens[i]
+		inOptions = token.Key == "OPTIONS" || strings.HasSuffix(token.Key, "PROPERTIES") || inOptions && token.Key != ")" && token.Key != ";"
+		switch {
+		case token.Key == "SET":
+			if from, to := secretSetting(script, tokens, i); from < to {
+				found = append(found, Span{shift + tokens[from].Start, shift + tokens[to-1].End})
+				i = to - 1
+			}
+		case isSecretOption(tokens, i, inOptions):
+			found = append(found, Span{shift + token.Start, shift + token.End})
+		case depth < maxDepth && (token.Kind == CommentToken || token.Kind == UnclosedToken || token.Kind == StringToken):
+			found = append(found, secrets(token.Text[1:], shift+token.Start+1, depth+1)...)
+		}
+	}
+	return found
+}
+
+// secretSetting gives the tokens of the value, to the end of its line, if the SET at an index assigns a credential.
+func secretSetting(script string, tokens []Token, set int) (from, to int) {
+	const maxKeyTokens = 100
+	equals := set + 1
+	for equals < min(len(tokens), set+maxKeyTokens) && !strings.Contains(tokens[equals].Key, "=") && tokens[equals].Key != ";" {
+		equals++
+	}
+	if equals >= len(tokens) || !strings.Contains(tokens[equals].Key, "=") {
+		return 0, 0
+	}
+	key := strings.TrimSpace(Uncommented(script, tokens[set+1:equals]))
+	if !isSecretName(key) || strings.ContainsAny(key, " \r\n") {
+		return 0, 0
+	}
+	from = equals + 1
+	for to = from; to < len(tokens) && tokens[to].Key != ";"; to++ {
+		if to > from && strings.ContainsAny(script[tokens[to-1].End:tokens[to].Start], "\r\n") {
+			break
+		}
+	}
+	return from, to
+}
+
+// isSecretOption reports whether the token at i is the value of an option such as password, or a URL that holds one.
+func isSecretOption(tokens []Token, i int, inOptions bool) bool {
+	if i == 0 || tokens[i].Kind != StringToken && (tokens[i].Kind != UnclosedToken || !inOptions) {
+		return false
+	}
+	if inOptions && strings.Contains(strings.ToLower(tokens[i].Text), "password=") {
+		return true
+	}
+	key := tokens[i-1]
+	if inOptions && key.Key == "=" {
+		key = tokens[i-2]
+	}
+	name := strings.ToLower(strings.Trim(key.Text, "'\"`"))
+	return key.Kind != CommentToken && (isSecretName(name) || strings.HasSuffix(name, "key"))
+}
