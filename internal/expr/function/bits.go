@@ -69,7 +69,7 @@ func convertBase(c *invocation) error {
 	text, negative := bytes.CutPrefix(text, []byte("-"))
 	n, overflows := leadingNumber(text, uint64(from))
 	if overflows && c.env.Target.ANSI() {
-		return c.fails("ARITHMETIC_OVERFLOW", c.Value(0).Label()+" needs more than 64 bits")
+		return c.failsANSI("ARITHMETIC_OVERFLOW", c.Value(0).Label()+" needs more than 64 bits")
 	}
 	switch high := n > math.MaxInt64; {
 	case to > 0 && negative && high:

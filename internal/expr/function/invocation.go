@@ -103,7 +103,12 @@ func (c *invocation) room(size int) error {
 
 // fails reports that the engine fails the query, with Spark's name for the error.
 func (c *invocation) fails(class, cause string) error {
-	return fmt.Errorf("%s fails this query (%s): %s: %s", c.env.Target.Engine(), class, c.name, cause)
+	return c.env.Fail(class, "%s: %s", c.name, cause)
+}
+
+// failsANSI is fails for a query that runs with ANSI mode off.
+func (c *invocation) failsANSI(class, cause string) error {
+	return c.env.FailANSI(class, "%s: %s", c.name, cause)
 }
 
 // refuses reports a value for which the engine's result is not known.

@@ -138,7 +138,7 @@ func positiveRemainder(c *invocation) error {
 	switch {
 	case c.Args[1].Unscaled(c.I).Sign() != 0:
 	case c.env.Target.ANSI():
-		return c.fails("REMAINDER_BY_ZERO", "the divisor is zero")
+		return c.failsANSI("REMAINDER_BY_ZERO", "the divisor is zero")
 	default:
 		return c.putNull()
 	}
@@ -167,7 +167,7 @@ func positiveRemainder(c *invocation) error {
 		return nil
 	}
 	if c.env.Target.ANSI() {
-		return c.fails("NUMERIC_VALUE_OUT_OF_RANGE", r.String()+" does not fit "+t.String())
+		return c.failsANSI("NUMERIC_VALUE_OUT_OF_RANGE", r.String()+" does not fit "+t.String())
 	}
 	return c.putNull()
 }

@@ -197,7 +197,7 @@ func (c *invocation) putOverflow(n decimal128.Num) error {
 	case t.Kind == batch.Decimal:
 		return c.fails("NUMERIC_VALUE_OUT_OF_RANGE", cause)
 	case c.env.Target.ANSI():
-		return c.fails("ARITHMETIC_OVERFLOW", cause)
+		return c.failsANSI("ARITHMETIC_OVERFLOW", cause)
 	}
 	spare := 64 - t.Bits()
 	return c.putWord(int64(n.LowBits()) << spare >> spare)

@@ -121,7 +121,7 @@ func chooseText(c *invocation) error {
 	inRange := position >= 1 && position < len(c.Args)
 	switch {
 	case !c.IsNull(0) && !inRange && c.env.Target.ANSI():
-		return c.fails("INVALID_ARRAY_INDEX", fmt.Sprintf("there is no value number %d among %d", position, len(c.Args)-1))
+		return c.failsANSI("INVALID_ARRAY_INDEX", fmt.Sprintf("there is no value number %d among %d", position, len(c.Args)-1))
 	case !inRange || c.IsNull(position):
 		return c.putNull()
 	}

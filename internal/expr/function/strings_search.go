@@ -229,12 +229,9 @@ func soundex(c *invocation) error {
 }
 
 func bindMask(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
-	for i, arg := range args {
-		if t := arg.Type(); t != stringType && t.Kind != batch.Null {
+	for i := 1; i < len(args); i++ {
+		if t := args[i].Type(); t != stringType && t.Kind != batch.Null {
 			return nil, t, fmt.Errorf("argument %d is %s, and must be a string", i+1, t)
-		}
-		if i == 0 {
-			continue
 		}
 		x, err := constantArgument(s, args, i, stringType)
 		if err == nil && !x.Null && utf16Length([]byte(x.Bytes)) != 1 {
@@ -244,7 +241,7 @@ func bindMask(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error)
 			return nil, stringType, err
 		}
 	}
-	return takes(stringType, stringType)(s, args)
+	return takesStrings(stringType)(s, args)
 }
 
 func maskText(c *invocation) error {

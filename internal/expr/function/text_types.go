@@ -32,6 +32,18 @@ func plainText(result batch.Type, params ...batch.Type) binder {
 	}
 }
 
+// takesStrings is plainText for a function that casts nothing else to a string.
+func takesStrings(result batch.Type) binder {
+	return func(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
+		for i, arg := range args {
+			if t := arg.Type(); t.Kind != batch.Null && (!t.Text() || t == binaryType) {
+				return nil, t, fmt.Errorf("argument %d is %s, and must be a string", i+1, t)
+			}
+		}
+		return plainText(result, stringType)(s, args)
+	}
+}
+
 // anyText is takes for a function that a collation does not affect. A string result has the arguments' collation.
 func anyText(result batch.Type, params ...batch.Type) binder {
 	return func(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {

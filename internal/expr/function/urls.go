@@ -155,7 +155,7 @@ func (c *invocation) parseURL() (urlParts, error) {
 	}
 	parts := parseURI(s)
 	if parts == nil && c.env.Target.ANSI() {
-		return nil, c.fails("INVALID_URL", c.Value(0).Label()+" is not a URL")
+		return nil, c.failsANSI("INVALID_URL", c.Value(0).Label()+" is not a URL")
 	}
 	return parts, nil
 }

@@ -37,6 +37,8 @@ func (s *Scope) call(n *syntax.Call) (expr.Expr, error) {
 	case entry == nil && s.Unknown != nil:
 		s.Unknown(n)
 		return expr.Unknown{Name: n.Name, Args: args}, nil
+	case entry != nil && entry.Seeded && len(args) == 0:
+		args = []expr.Expr{function.SeedAt(n.Start)}
 	}
 	return s.apply(n.Name, args...)
 }
