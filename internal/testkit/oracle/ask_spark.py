@@ -49,11 +49,38 @@ def answer(question):
     }
 
 
-for line in sys.stdin:
+def attempt(question):
     try:
-        reply = answer(json.loads(line))
+        return answer(question)
     except Py4JJavaError as error:
-        reply = {"error": error.java_exception.toString().splitlines()[0][:200]}
+        return {"error": error.java_exception.toString().splitlines()[0][:200]}
     except Exception as error:
-        reply = {"error": (str(error).strip() or repr(error)).splitlines()[0][:200]}
-    print(json.dumps(reply), file=replies, flush=True)
+        return {"error": (str(error).strip() or repr(error)).splitlines()[0][:200]}
+
+
+def answer_merged(group, table):
+    """Asks for several expressions in one query, and for each half of them if that fails."""
+    expressions = [q["sql"].removeprefix("SELECT ").removesuffix(" FROM " + table) for q in group]
+    reply = attempt({"setup": group[0].get("setup"), "sql": f"SELECT {', '.join(expressions)} FROM {table}"})
+    if len(reply.get("types", [])) == len(group):
+        return [{"types": [t], "rows": [[row[i]] for row in reply["rows"]]} for i, t in enumerate(reply["types"])]
+    if len(group) == 1:
+        return [reply]
+    half = len(group) // 2
+    return answer_merged(group[:half], table) + answer_merged(group[half:], table)
+
+
+MERGED = 32
+questions = [json.loads(line) for line in sys.stdin]
+answers, groups = {}, {}
+for i, question in enumerate(questions):
+    if question.get("merge"):
+        groups.setdefault((json.dumps(question.get("setup")), question["sql"].rpartition(" FROM ")[2]), []).append(i)
+    else:
+        answers[i] = attempt(question)
+for (_, table), positions in groups.items():
+    for start in range(0, len(positions), MERGED):
+        some = positions[start : start + MERGED]
+        answers.update(zip(some, answer_merged([questions[i] for i in some], table)))
+for i in range(len(questions)):
+    print(json.dumps(answers[i]), file=replies, flush=True)

@@ -20,6 +20,9 @@ import (
 type Question struct {
 	Setup []string `json:"setup,omitempty"`
 	SQL   string   `json:"sql"`
+	// Merge marks a query of the form SELECT expression FROM table that is not expected to fail. Spark is asked many
+	// of those at once, which is much faster. Their answers have no names.
+	Merge bool `json:"merge,omitempty"`
 }
 
 // An Answer has each value cast to a string, or nil for NULL. If the query failed, it has only Error.
@@ -58,7 +61,9 @@ func Ask(t testing.TB, questions []Question) []Answer {
 	return answers
 }
 
-func (q Question) key() string { return fmt.Sprintf("%016x", xxh3.HashString(fmt.Sprintf("%q", q))) }
+func (q Question) key() string {
+	return fmt.Sprintf("%016x", xxh3.HashString(fmt.Sprintf("{%q %q}", q.Setup, q.SQL)))
+}
 
 func askSpark(t testing.TB, questions []Question) []Answer {
 	if len(questions) == 0 {

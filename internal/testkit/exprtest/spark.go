@@ -1,0 +1,81 @@
+package exprtest
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/target"
+	"github.com/skewscope/skewscope/internal/testkit/oracle"
+)
+
+// Run holds a file's cases to Spark's answers, with ANSI on and off. The answers to NAME.txt are recorded in NAME.jsonl,
+// which the test rewrites if it is run with -record.
+func Run(t *testing.T, file string) {
+	t.Helper()
+	recording := strings.TrimSuffix(file, ".txt") + ".jsonl"
+	compareWithSpark(t, Read(t, file), func(questions []oracle.Question) []oracle.Answer {
+		return oracle.Recorded(t, recording, questions)
+	})
+}
+
+// RunOnSpark is Run with a live Spark.
+func RunOnSpark(t *testing.T, cases []Case) {
+	t.Helper()
+	compareWithSpark(t, cases, func(questions []oracle.Question) []oracle.Answer { return oracle.Ask(t, questions) })
+}
+
+func compareWithSpark(t *testing.T, cases []Case, ask func([]oracle.Question) []oracle.Answer) {
+	t.Helper()
+	var questions []oracle.Question
+	var ours []oracle.Answer
+	var labels []string
+	load, failing := loader(t), 0
+	for _, on := range []target.Target{target.Spark, target.SparkLegacy} {
+		for _, c := range cases {
+			data, label := load(c), fmt.Sprintf("%s: %s: %s", c.Place, on, c.SQL)
+			e, err := Bind(data.Session(on), data.Fields, c.SQL)
+			if c.Mark == "refused" {
+				assert.Error(t, err, label)
+			}
+			if c.Mark == "refused" || c.Mark == "hive" {
+				continue
+			}
+			answer := oracle.Answer{Error: fmt.Sprint(err)}
+			if err == nil {
+				answer = data.answer(t, on, e, func(x batch.Value) string { return data.text(on, x) })
+			}
+			failing += batch.Bit(answer.Error != "")
+			question := oracle.Question{Setup: c.setup(on), SQL: "SELECT " + c.SQL + " FROM cases", Merge: answer.Error == ""}
+			questions, ours, labels = append(questions, question), append(ours, answer), append(labels, label)
+		}
+	}
+	for i, want := range ask(questions) {
+		if difference := oracle.Differ(want, ours[i], oracle.Strictness{Order: true}); difference != "" {
+			t.Errorf("%s\n\t%s", labels[i], difference)
+		}
+	}
+	t.Logf("compared %d answers with Spark's, of which %d are failures", len(questions), failing)
+}
+
+func (c Case) setup(on target.Target) []string {
+	rows := make([]string, len(c.Table.Rows))
+	for r := range rows {
+		rows[r] = fmt.Sprint(r)
+		for column := range c.Table.Names {
+			rows[r] += ", " + c.Table.cell(r, column)
+		}
+	}
+	names := strings.Join(append([]string{"row_place"}, c.Table.Names...), ", ")
+	return []string{
+		"SET spark.sql.session.timeZone=" + cmp.Or(c.Zone, "UTC"),
+		"SET spark.sql.legacy.storeAnalyzedPlanForView=true",
+		// Spark computes a query over VALUES before it optimizes it. The idle ORDER BY makes it optimize first, as for a table.
+		fmt.Sprintf("CREATE TEMPORARY VIEW cases AS SELECT * FROM VALUES (%s) AS t(%s) ORDER BY 'x'", strings.Join(rows, "), ("), names),
+		fmt.Sprintf("SET spark.sql.ansi.enabled=%t", on.ANSI()),
+	}
+}
