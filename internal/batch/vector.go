@@ -271,6 +271,18 @@ func (v *Vector) AppendBytes(b []byte) {
 	v.growOffsets(1)[0] = uint32(len(v.Data))
 }
 
+// AppendRow adds row i of a flat vector.
+func (v *Vector) AppendRow(src *Vector, i int) {
+	switch {
+	case src.IsNull(i):
+		v.AppendNull()
+	case v.Type.Variable():
+		v.AppendBytes(src.Bytes(i))
+	default:
+		v.AppendWord(src.Words[i])
+	}
+}
+
 // AppendNull adds one NULL to a flat vector.
 func (v *Vector) AppendNull() {
 	n := v.Len()

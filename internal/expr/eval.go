@@ -95,15 +95,14 @@ func (env Env) Project(exprs []Expr) func(*batch.Batch) (*batch.Batch, error) {
 	}
 }
 
-// Filter returns a sink that passes on the first width columns of the rows where cond is true.
-func (env Env) Filter(cond Expr, width int, next batch.Sink) batch.Sink {
+// Passing prepares a condition, to list the rows where it is true. The list is valid until the next call.
+func (env Env) Passing(cond Expr) func(*batch.Batch) ([]int32, error) {
 	eval, flat := env.Compile(cond), batch.NewVector(boolean, env.Mem)
-	kept := batch.New(batch.Types(env.Input[:width]), env.Mem)
 	var rows []int32
-	return func(b *batch.Batch) error {
+	return func(b *batch.Batch) ([]int32, error) {
 		v, err := eval(b)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		rows = mem.Resize(env.Mem, rows[:0], b.Len)
 		n := 0
@@ -111,13 +110,22 @@ func (env Env) Filter(cond Expr, width int, next batch.Sink) batch.Sink {
 			rows[n] = int32(i)
 			n += int(pass)
 		}
-		switch n {
-		case 0:
-			return nil
-		case b.Len:
-			return next(&batch.Batch{Len: n, Cols: b.Cols[:width]})
+		return rows[:n], nil
+	}
+}
+
+// Filter returns a sink that passes on the first width columns of the rows where cond is true.
+func (env Env) Filter(cond Expr, width int, next batch.Sink) batch.Sink {
+	passing, kept := env.Passing(cond), batch.New(batch.Types(env.Input[:width]), env.Mem)
+	return func(b *batch.Batch) error {
+		rows, err := passing(b)
+		switch {
+		case len(rows) == 0:
+			return err
+		case len(rows) == b.Len:
+			return next(&batch.Batch{Len: b.Len, Cols: b.Cols[:width]})
 		}
-		kept.Take(b, rows[:n])
+		kept.Take(b, rows)
 		return next(kept)
 	}
 }

@@ -120,7 +120,7 @@ type Sorter struct {
 	order          []int32
 }
 
-// Sort returns the rows of a flat batch in order. The result is valid until the next call.
+// Sort returns the rows of a flat batch in order, ties as they came. The result is valid until the next call.
 func (s *Sorter) Sort(b *batch.Batch, keys Keys) []int32 {
 	s.rows, s.keys = b, keys
 	s.entries, s.spare = mem.Resize(s.Mem, s.entries[:0], b.Len), mem.Resize(s.Mem, s.spare[:0], b.Len)
@@ -142,14 +142,14 @@ func (s *Sorter) sort(entries []entry, key, depth int) {
 		return
 	}
 	if depth > deepest {
-		slices.SortFunc(entries, func(a, b entry) int { return s.keys[key:].Compare(s.rows, int(a.row), s.rows, int(b.row)) })
+		slices.SortStableFunc(entries, func(a, b entry) int { return s.keys[key:].Compare(s.rows, int(a.row), s.rows, int(b.row)) })
 		return
 	}
 	k := s.keys[key]
 	v := s.rows.Cols[k.Column]
 	if depth == 0 && len(v.Valid) > 0 {
 		var nulls []entry
-		nulls, entries = splitNulls(entries, v, k.NullsLast)
+		nulls, entries = s.splitNulls(entries, v, k.NullsLast)
 		s.sort(nulls, key+1, 0)
 	}
 	for i := range entries {
@@ -170,14 +170,17 @@ func (s *Sorter) sort(entries []entry, key, depth int) {
 	}
 }
 
-func splitNulls(entries []entry, v *batch.Vector, last bool) (nulls, values []entry) {
-	n := 0
-	for i, e := range entries {
+func (s *Sorter) splitNulls(entries []entry, v *batch.Vector, last bool) (nulls, values []entry) {
+	n, later := 0, s.spare[:0]
+	for _, e := range entries {
 		if (v.Valid[e.row] == 1) == last {
-			entries[i], entries[n] = entries[n], e
+			entries[n] = e
 			n++
+		} else {
+			later = append(later, e)
 		}
 	}
+	copy(entries[n:], later)
 	if last {
 		return entries[n:], entries[:n]
 	}

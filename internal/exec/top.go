@@ -1,11 +1,11 @@
-package local
+package exec
 
 import (
 	"math"
 
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/mem"
-	"github.com/skewscope/skewscope/runner"
+	"github.com/skewscope/skewscope/internal/trace"
 	"github.com/skewscope/skewscope/scenarios/plan"
 )
 
@@ -38,7 +38,7 @@ func top(n *plan.Top, fields []batch.Field) operator {
 		}
 		trimAt := 2 * batch.Rows
 		return func(b *batch.Batch) error {
-				t.Work[runner.SortedRows] += int64(b.Len) // Engines sort them all first.
+				t.Work[trace.SortedRows] += int64(b.Len) // Engines sort them all first.
 				ids := p.identify(b)
 				b, bars = flatten(b), mem.Extend(t.mem, bars, p.table.Len(), math.MaxUint64)
 				by.Prefixes(prefixes[:b.Len], b)

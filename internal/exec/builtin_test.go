@@ -1,4 +1,4 @@
-package local
+package exec_test
 
 import (
 	"context"
@@ -8,7 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/skewscope/skewscope/runner"
+	"github.com/skewscope/skewscope/internal/exec"
+	"github.com/skewscope/skewscope/internal/mem"
 	"github.com/skewscope/skewscope/scenarios"
 )
 
@@ -20,23 +21,23 @@ func TestEveryBufferIsReturnedHoweverARunEnds(t *testing.T) {
 		p, err := s.Prepare(t.Context(), scenarios.Options{DataDir: t.TempDir()})
 		require.NoError(t, err)
 		for _, arm := range p.Arms {
-			job := runner.Job{Plan: arm.Plan, Tables: p.Sources, Target: p.Target, Reducers: 3, Mappers: 2}
-			for _, e := range []*Engine{{}, {Memory: 2 << 20}, {Memory: 256 << 10}} {
-				if _, err := e.Run(t.Context(), job); !errors.Is(err, runner.ErrOutOfMemory) {
+			job := exec.Job{Plan: arm.Plan, Tables: p.Sources, Target: p.Target, Reducers: 3, Mappers: 2}
+			var pool mem.Pool
+			for _, job.Memory = range []int64{2 << 20, 256 << 10, 0} {
+				if _, err := exec.Run(t.Context(), &pool, job); !errors.Is(err, mem.ErrLimit) {
 					require.NoError(t, err)
 				}
-				assert.Zero(t, e.pool.Lent(), "%s %s in %d bytes", name, arm.Name, e.Memory)
+				assert.Zero(t, pool.Lent(), "%s %s in %d bytes", name, arm.Name, job.Memory)
 			}
-			e := &Engine{}
 			ctx, cancel := context.WithCancel(t.Context())
-			job.Output = func(_, _ int) (runner.Output, error) {
+			job.Output = func(_, _ int) (exec.Output, error) {
 				cancel()
 				return nil, ctx.Err()
 			}
-			_, err := e.Run(ctx, job)
+			_, err := exec.Run(ctx, &pool, job)
 			cancel()
 			require.ErrorIs(t, err, context.Canceled, "%s %s", name, arm.Name)
-			assert.Zero(t, e.pool.Lent(), "%s %s, interrupted", name, arm.Name)
+			assert.Zero(t, pool.Lent(), "%s %s, interrupted", name, arm.Name)
 		}
 	}
 }

@@ -1,13 +1,29 @@
-package local
+package exec
 
 import (
 	"slices"
 
+	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/shuffle"
 	"github.com/skewscope/skewscope/internal/target"
-	"github.com/skewscope/skewscope/runner"
+	"github.com/skewscope/skewscope/internal/trace"
 	"github.com/skewscope/skewscope/scenarios/plan"
 )
+
+// A splitTask is the blocks that one task of a join reads from each side.
+type splitTask struct {
+	join   *plan.Join
+	blocks [2]shuffle.Block
+}
+
+// readSide runs one input of a join, over the task's share of it.
+func (t *task) readSide(n *plan.Join, side target.Side, input *fragment, out batch.Sink) error {
+	if t.split != nil && t.split.join == n {
+		t.block = &t.split.blocks[side]
+		defer func() { t.block = nil }()
+	}
+	return input.run(t, out)
+}
 
 // splitTasks follows Spark's OptimizeSkewedJoin: each run of an oversized partition's blocks is joined with all of
 // the other side's partition.
@@ -19,7 +35,7 @@ func splitTasks(n *plan.Join, inputs [2]*exchange) (tasks []task) {
 	for part := range inputs[0].parts {
 		for _, left := range blocks[0][part] {
 			for _, right := range blocks[1][part] {
-				tasks = append(tasks, task{Task: runner.Task{Index: part}, blocks: map[*exchange]shuffle.Block{inputs[0]: left, inputs[1]: right}})
+				tasks = append(tasks, task{Task: trace.Task{Index: part}, split: &splitTask{n, [2]shuffle.Block{left, right}}})
 			}
 		}
 	}

@@ -1,4 +1,4 @@
-package local
+package exec
 
 import (
 	"slices"
@@ -7,7 +7,7 @@ import (
 	"github.com/skewscope/skewscope/internal/keys"
 	"github.com/skewscope/skewscope/internal/mem"
 	"github.com/skewscope/skewscope/internal/target"
-	"github.com/skewscope/skewscope/runner"
+	"github.com/skewscope/skewscope/internal/trace"
 	"github.com/skewscope/skewscope/scenarios/plan"
 )
 
@@ -19,32 +19,48 @@ func (c *compiler) join(n *plan.Join) ([]*fragment, error) {
 			return nil, err
 		}
 	}
-	build, probes := sides[n.Build][0], sides[n.Build.Other()]
+	build, probes := zip(sides[n.Build]), sides[n.Build.Other()]
+	// A build row that the answer has at most once must meet all its partners in one task.
+	once := !n.How.CanCopy(n.Build)
+	if once && build.broadcast {
+		probes = []*fragment{serial(probes)}
+	} else if once {
+		probes = []*fragment{zip(probes)}
+	}
 	for i, probe := range probes {
 		f := *probe
-		f.fields, f.reads = n.Fields(), slices.Concat(probe.reads, build.reads)
-		f.run = func(t *task, out batch.Sink) error {
-			j, unit := newJoiner(t, n, t.counting(runner.JoinedRows, out)), runner.ProbedRows
-			add := batch.Sink(j.add)
-			if build.reads[0].partitioned() {
-				unit, add = runner.MergedRows, t.counting(runner.MergedRows, add)
-			}
-			if err := build.run(t, add); err != nil {
-				return err
-			}
-			j.index()
-			if err := probe.run(t, t.counting(unit, j.probe)); err != nil {
-				return err
-			}
-			return j.finish()
-		}
+		f.shape, f.reads = shape{fields: n.Fields()}, slices.Concat(probe.reads, build.reads)
+		f.broadcast = probe.broadcast && build.broadcast
+		f.run = func(t *task, out batch.Sink) error { return runJoin(t, n, build, probe, out) }
 		if n.Split != nil {
 			inputs := [2]*exchange{sides[0][0].reads[0], sides[1][0].reads[0]}
 			f.tasks = func() []task { return splitTasks(n, inputs) }
+		} else if !build.broadcast {
+			f.tasks = func() []task { return atLeast(len(build.tasks()), probe.tasks)() }
 		}
 		probes[i] = f.named("join")
 	}
 	return probes, nil
+}
+
+func runJoin(t *task, n *plan.Join, build, probe *fragment, out batch.Sink) error {
+	j := newJoiner(t, n, t.counting(trace.JoinedRows, out))
+	unit, add := trace.ProbedRows, batch.Sink(j.add)
+	if !build.broadcast {
+		unit, add = trace.MergedRows, t.counting(trace.MergedRows, add)
+	}
+	if err := t.readSide(n, n.Build, build, add); err != nil {
+		return err
+	}
+	j.index()
+	match := j.probe
+	if n.Cond != nil {
+		match = newMatcher(j).probe
+	}
+	if err := t.readSide(n, n.Build.Other(), probe, t.counting(unit, match)); err != nil {
+		return err
+	}
+	return j.finish()
 }
 
 // A joiner is one task's hash join.
@@ -62,9 +78,11 @@ type joiner struct {
 	// Unless each key has one row, those of key id are order[starts[id]:starts[id+1]].
 	starts, order []int32
 	matched       []uint8 // by id plus one, where the answer depends on it
+	sawNull       bool    // among the build side's keys
 
 	probeRows, buildRows []int32
 	probeOut, buildOut   *batch.Batch
+	mark                 *batch.Vector
 	joined               batch.Batch
 }
 
@@ -75,14 +93,15 @@ func newJoiner(t *task, n *plan.Join, out batch.Sink) *joiner {
 		buildKeys: batch.Positions(build, n.Keys[n.Build]), probeKeys: batch.Positions(probe, n.Keys[n.Build.Other()]),
 		table: keys.NewTable(batch.Types(n.Keys[n.Build]), t.mem), rows: batch.New(batch.Types(build), t.mem),
 		probeOut: batch.New(batch.Types(probe), t.mem), buildOut: batch.New(batch.Types(build), t.mem),
-		probeRows: t.rowList(), buildRows: t.rowList(),
+		probeRows: t.rowList(), buildRows: t.rowList(), mark: batch.NewVector(batch.Bool.Type(), t.mem),
 	}
 }
 
 func (j *joiner) add(b *batch.Batch) error {
 	j.t.hold(b)
 	ids := j.table.Insert(j.picked.Pick(b, j.buildKeys))
-	if j.How.Pairs() || j.Build == target.LeftSide {
+	j.sawNull = j.sawNull || j.NullAware && j.picked.Cols[0].HasNulls()
+	if j.How.Pairs() || j.Build == target.LeftSide || j.Cond != nil {
 		j.rows.Append(b)
 		j.ids = mem.Resize(j.t.mem, j.ids, j.rows.Len)
 		copy(j.ids[j.rows.Len-b.Len:], ids)
@@ -95,14 +114,11 @@ func (j *joiner) index() {
 	if !j.How.CanCopy(j.Build) {
 		j.matched = mem.Extend(j.t.mem, j.matched, j.table.Len()+1, 0)
 	}
-	if !j.How.Pairs() {
-		return
-	}
-	if j.built > j.table.Len() {
+	if j.Cond != nil || j.How.Pairs() && j.built > j.table.Len() {
 		j.starts, j.order = mem.Extend(j.t.mem, j.starts, j.table.Len()+1, 0), mem.Make[int32](j.t.mem, j.built)
 		batch.GroupRows(j.order, j.starts, j.ids)
 	}
-	if j.How.Preserves(j.Build.Other()) {
+	if j.How.Pairs() && j.How.Preserves(j.Build.Other()) {
 		j.rows.Len++
 		for _, col := range j.rows.Cols {
 			col.AppendNull()
@@ -110,11 +126,24 @@ func (j *joiner) index() {
 	}
 }
 
-func (j *joiner) probe(b *batch.Batch) error {
+// find gives the id of each row's key, or -1.
+func (j *joiner) find(b *batch.Batch) []int32 {
 	ids := j.table.Find(j.picked.Pick(b, j.probeKeys))
 	for _, col := range j.picked.Cols {
 		for i, valid := range col.Valid {
 			ids[i] |= int32(valid) - 1
+		}
+	}
+	return ids
+}
+
+func (j *joiner) probe(b *batch.Batch) error {
+	ids := j.find(b)
+	if j.NullAware && j.table.Len() > 0 {
+		for i := range ids {
+			if j.sawNull || j.picked.Cols[0].IsNull(i) {
+				ids[i] = 0
+			}
 		}
 	}
 	if j.matched != nil {
@@ -126,7 +155,7 @@ func (j *joiner) probe(b *batch.Batch) error {
 	case !j.How.Pairs() && j.Build == target.LeftSide:
 		return nil
 	case !j.How.Pairs():
-		return j.out(j.narrow(b, j.where(ids, j.How == target.Semi)))
+		return j.emitTested(b, ids)
 	case j.starts != nil:
 		return j.pairMany(b, ids, keepAll)
 	case keepAll:
@@ -138,6 +167,18 @@ func (j *joiner) probe(b *batch.Batch) error {
 	rows := j.where(ids, true)
 	batch.Gather(ids, ids, rows)
 	return j.emit(j.narrow(b, rows), ids[:len(rows)])
+}
+
+// emitTested puts out a semi or an anti join's left rows. found is -1 for those with no partner.
+func (j *joiner) emitTested(left *batch.Batch, found []int32) error {
+	if !j.Marks() {
+		return j.out(j.narrow(left, j.where(found, j.How == target.Semi)))
+	}
+	marks := j.mark.SetWords(left.Len)
+	for i, id := range found {
+		marks[i] = int64(batch.Bit(id >= 0))
+	}
+	return j.out(&batch.Batch{Len: left.Len, Cols: append(slices.Clip(left.Cols), j.mark)})
 }
 
 // where lists the rows that did, or did not, find a key.
@@ -185,29 +226,34 @@ func (j *joiner) pairMany(b *batch.Batch, ids []int32, keepAll bool) error {
 	return flush()
 }
 
-// emit puts the probe side's rows beside the listed build rows. The build side's strings are pointed at, not copied.
+// takeHeld is Take from a flat vector that does not change. Its strings are pointed at, not copied.
+func takeHeld(out, held *batch.Vector, rows []int32) {
+	if held.Type.Variable() {
+		out.Point(held, rows)
+	} else {
+		out.Take(held, rows)
+	}
+}
+
+// emit puts the probe side's rows beside the listed build rows.
 func (j *joiner) emit(probe *batch.Batch, buildRows []int32) error {
 	if len(buildRows) == 0 {
 		return nil
 	}
 	for c, col := range j.rows.Cols {
-		if col.Type.Variable() {
-			j.buildOut.Cols[c].Point(col, buildRows)
-		} else {
-			j.buildOut.Cols[c].Take(col, buildRows)
-		}
+		takeHeld(j.buildOut.Cols[c], col, buildRows)
 	}
 	left, right := probe.Cols, j.buildOut.Cols
 	if j.Build == target.LeftSide {
 		left, right = right, left
 	}
-	if j.joined.Len, j.joined.Cols = len(buildRows), append(j.joined.Cols[:0], left...); j.How.Pairs() {
+	j.joined.Len, j.joined.Cols = len(buildRows), append(j.joined.Cols[:0], left...)
+	if j.How.Pairs() {
 		j.joined.Cols = append(j.joined.Cols, right...)
+	} else if j.Marks() {
+		j.joined.Cols = append(j.joined.Cols, j.mark)
 	}
-	if err := j.t.ctx.Err(); err != nil {
-		return err
-	}
-	return j.out(&j.joined)
+	return j.t.send(j.out, &j.joined)
 }
 
 // finish puts out the build rows that the answer takes without a partner.
@@ -221,9 +267,11 @@ func (j *joiner) finish() error {
 		nulls[c] = batch.NullOf(col.Type).Vector()
 	}
 	for lo := 0; lo < j.built; lo += batch.Rows {
-		rows := j.buildRows[:0]
-		for i, id := range j.ids[lo:min(lo+batch.Rows, j.built)] {
-			if j.matched[id+1] == wanted {
+		ids := j.ids[lo:min(lo+batch.Rows, j.built)]
+		rows, marks := j.buildRows[:0], j.mark.SetWords(len(ids))
+		for i, id := range ids {
+			marks[i] = int64(j.matched[id+1])
+			if j.matched[id+1] == wanted || j.Marks() {
 				rows = append(rows, int32(lo+i))
 			}
 		}

@@ -1,4 +1,4 @@
-package local
+package exec
 
 import (
 	"cmp"
@@ -9,7 +9,7 @@ import (
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/shuffle"
 	"github.com/skewscope/skewscope/internal/sorting"
-	"github.com/skewscope/skewscope/runner"
+	"github.com/skewscope/skewscope/internal/trace"
 	"github.com/skewscope/skewscope/scenarios/plan"
 )
 
@@ -28,11 +28,24 @@ func collect(all *batch.Batch) batch.Sink {
 func (t *task) emitRows(all *batch.Batch, rows []int32, length int, picked *batch.Batch, out batch.Sink) error {
 	for chunk := range slices.Chunk(rows, length) {
 		picked.Take(all, chunk)
-		if err := cmp.Or(t.ctx.Err(), out(picked)); err != nil {
+		if err := t.send(out, picked); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (c *compiler) sort(n *plan.Sort) ([]*fragment, error) {
+	if n.Total {
+		return nil, errLogical(n)
+	}
+	_, ofRuns := n.Input.(*plan.Exchange)
+	return c.over(n.Input, func(f *fragment) *fragment {
+		if n.Merge && ofRuns {
+			return merge(n, f).named("merge")
+		}
+		return f.then(f.fields, sortRows(n, f.fields)).named("sort")
+	})
 }
 
 func sortRows(n *plan.Sort, fields []batch.Field) operator {
@@ -63,8 +76,13 @@ func sortRows(n *plan.Sort, fields []batch.Field) operator {
 func merge(n *plan.Sort, input *fragment) *fragment {
 	f, e := *input, input.reads[0]
 	f.run = func(t *task, out batch.Sink) error {
+		if t.Index > 0 {
+			return nil
+		}
+		size := e.store.Size(e.store.Whole(0))
 		e.count(t, e.store.Whole(0))
-		t.Work[runner.SortedRows], t.HeldBytes = t.RowsIn, t.BytesIn
+		t.Work[trace.SortedRows] += size.Rows
+		t.HeldBytes += size.Bytes
 		return newSortBuffer(t, n.By, f.fields).merge(e.store, cmp.Or(n.Limit, math.MaxInt64), out)
 	}
 	return &f

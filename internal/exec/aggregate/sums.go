@@ -1,0 +1,97 @@
+package aggregate
+
+import (
+	"errors"
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
+	"github.com/shopspring/decimal"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/target"
+)
+
+var (
+	errOverflow         = errors.New("the sum overflows its type, which fails the query with ANSI mode on")
+	errIntervalOverflow = errors.New("the sum is too long for an interval")
+)
+
+// A total finishes a sum or an average.
+type total struct {
+	arg    batch.Type
+	target target.Target
+	try    bool
+}
+
+func (t total) float(state []int64) float64 {
+	if t.arg.Float() {
+		return (*binnedSum)(state).value()
+	}
+	return limbsToFloat(exactSum{t.arg.Variable()}.limbs(state)) / math.Pow10(t.arg.Scale)
+}
+
+// exact gives the sum's low 128 bits, and whether the given type holds all of it.
+func (t total) exact(state []int64, in batch.Type) (sum decimal128.Num, fits bool) {
+	limbs := exactSum{t.arg.Variable()}.limbs(state)
+	sum = decimal128.New(limbs[1], uint64(limbs[0]))
+	if in.Kind == batch.YearMonth {
+		in = batch.Int32.Type()
+	} else if in.Kind == batch.DayTime {
+		in = batch.Int64.Type()
+	}
+	return sum, limbs[2] == limbs[1]>>63 && in.Holds(sum)
+}
+
+func (t total) overflow(out *batch.Vector) error {
+	switch {
+	case !t.try && t.arg.Interval():
+		return errIntervalOverflow
+	case !t.try && t.target.ANSI():
+		return errOverflow
+	}
+	out.AppendNull()
+	return nil
+}
+
+func (t total) sum(out *batch.Vector, state []int64, _ int64) error {
+	if t.arg.Float() {
+		out.AppendWord(batch.FloatWord(t.float(state)))
+		return nil
+	}
+	sum, fits := t.exact(state, out.Type)
+	wraps := out.Type.Integer() && !t.try && !t.target.ANSI()
+	if !fits && !wraps {
+		return t.overflow(out)
+	}
+	out.AppendUnscaled(sum)
+	return nil
+}
+
+func (t total) average(out *batch.Vector, state []int64, count int64) error {
+	const doubleDigits, sumDigits = 15, 10
+	if out.Type.Float() {
+		out.AppendWord(batch.FloatWord(t.float(state) / float64(count)))
+		return nil
+	}
+	sumType, scale := t.arg, int32(out.Type.Scale)
+	if t.arg.Kind == batch.Decimal {
+		sumType = batch.DecimalType(min(t.arg.Precision+sumDigits, batch.MaxPrecision), t.arg.Scale)
+	}
+	sum, fits := t.exact(state, sumType)
+	if !fits {
+		return t.overflow(out)
+	}
+	var mean decimal.Decimal
+	if t.target.IsSpark() && t.arg.Kind == batch.Decimal && out.Type.Precision <= doubleDigits {
+		// Spark averages such short decimals as doubles, which can round the last digit the other way.
+		mean = decimal.NewFromFloat(sum.ToFloat64(0) / float64(count) / math.Pow10(t.arg.Scale)).Round(scale)
+	} else {
+		mean = decimal.NewFromBigInt(sum.BigInt(), -int32(t.arg.Scale)).DivRound(decimal.NewFromInt(count), scale)
+	}
+	unscaled := mean.Shift(scale).BigInt()
+	if unscaled.BitLen() > 127 || !t.arg.Interval() && !out.Type.Holds(decimal128.FromBigInt(unscaled)) {
+		return t.overflow(out)
+	}
+	out.AppendUnscaled(decimal128.FromBigInt(unscaled))
+	return nil
+}

@@ -1,0 +1,164 @@
+// Package exec runs physical plans in this process, as map and reduce tasks with a real shuffle between them.
+package exec
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/expr"
+	"github.com/skewscope/skewscope/internal/mem"
+	"github.com/skewscope/skewscope/internal/parallel"
+	"github.com/skewscope/skewscope/internal/shuffle"
+	"github.com/skewscope/skewscope/internal/source"
+	"github.com/skewscope/skewscope/internal/target"
+	"github.com/skewscope/skewscope/internal/trace"
+	"github.com/skewscope/skewscope/scenarios/plan"
+	"github.com/skewscope/skewscope/scenarios/sql/syntax"
+)
+
+// A Job is a plan, what it runs against, and what it may use.
+type Job struct {
+	Plan     plan.Node // a Script, or one statement
+	Tables   map[string]*source.Source
+	Target   target.Target // of a statement that has no session of its own
+	Reducers int
+	Mappers  int
+	// Output, if set, is asked for a destination for each task that puts out rows of an answer.
+	// Statements count the plan's outputs from 0. Tasks are numbered in their answer's order, and run side by side.
+	Output func(statement, task int) (Output, error)
+
+	Workers int // every core, if 0
+	// Memory is half the machine's, if 0. Three eighths hold shuffled rows, which spill past that, and as much is the most
+	// that one task may hold. The other running tasks divide the last quarter.
+	Memory int64
+}
+
+// An Output takes one task's rows.
+type Output interface {
+	Write(*batch.Batch) error
+	Close() error
+}
+
+// A Result is what a run counted and timed. Rows and Digest cover all its answers.
+type Result struct {
+	Rows   int64
+	Digest string
+	Stages []trace.Stage
+}
+
+// An Error is a failure in computing one clause of the job's SQL.
+type Error struct {
+	Span syntax.Span
+	Err  error
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// at places an error at a node, unless it has a place already or the node has none.
+func at(n plan.Node, err error) error {
+	var placed *Error
+	if err == nil || n.Pos() == (syntax.Span{}) || errors.As(err, &placed) {
+		return err
+	}
+	return &Error{n.Pos(), err}
+}
+
+// Run runs a job with buffers from pool. It returns mem.ErrLimit if a task does not fit.
+func Run(ctx context.Context, pool *mem.Pool, job Job) (_ *Result, err error) {
+	memory := cmp.Or(job.Memory, mem.DefaultLimit())
+	job.Workers = parallel.Workers(job.Workers)
+	x := &execution{
+		Job: job, pool: pool, space: shuffle.NewSpace(pool, memory/8*3),
+		budget: &mem.Budget{Share: memory / 4 / int64(job.Workers), Limit: memory / 8 * 3},
+	}
+	defer func() { err = errors.Join(err, x.close()) }()
+	var all digest
+	outputs, lastReader := statements(job.Plan), lastReaders(job.Plan)
+	for i, output := range outputs {
+		to := &answer{Output: output, statement: i, output: job.Output}
+		x.answers = append(x.answers, to)
+		if lastReader[i] > i {
+			to.kept = x.space.Store(batch.Types(output.Fields()), 1, 0)
+			x.stores = append(x.stores, to.kept)
+		}
+		if err := x.runStatement(ctx, to); err != nil {
+			return nil, err
+		}
+		all.include(i, to.digest)
+		for made, reader := range lastReader {
+			if reader == i {
+				x.answers[made].kept.Release()
+			}
+		}
+	}
+	return &Result{Rows: all.rows, Digest: all.String(), Stages: x.done}, nil
+}
+
+func statements(root plan.Node) []*plan.Output {
+	switch root := root.(type) {
+	case *plan.Script:
+		return root.Outputs
+	case *plan.Output:
+		return []*plan.Output{root}
+	default:
+		return []*plan.Output{{Input: root}}
+	}
+}
+
+// lastReaders maps each statement whose rows are read to the last one that reads them.
+func lastReaders(root plan.Node) map[int]int {
+	last := map[int]int{}
+	for i, output := range statements(root) {
+		for n := range plan.All(output) {
+			if scan, ok := n.(*plan.Scan); ok && scan.Output > 0 && scan.Output <= i {
+				last[scan.Output-1] = i
+			}
+		}
+	}
+	return last
+}
+
+// An execution is one run of a job.
+type execution struct {
+	Job
+	pool   *mem.Pool
+	space  *shuffle.Space
+	budget *mem.Budget
+
+	session expr.Session // of the statement that is running
+	stages  []*stage     // in an order that runs each after its inputs
+	done    []trace.Stage
+	answers []*answer
+	stores  []*shuffle.Store
+}
+
+func (x *execution) runStatement(ctx context.Context, to *answer) error {
+	x.session = to.Session
+	x.session.Target = cmp.Or(x.session.Target, x.Target)
+	fragments, err := (&compiler{x, ctx, map[*plan.Exchange]*exchange{}}).node(to.Input)
+	if err != nil {
+		return at(to.Output, err)
+	}
+	for _, f := range fragments {
+		x.addStage(f, to)
+	}
+	for _, s := range x.stages[len(x.done):] {
+		record, err := x.run(ctx, s)
+		if err != nil {
+			return err
+		}
+		x.done = append(x.done, record)
+	}
+	return nil
+}
+
+func (x *execution) close() error {
+	for _, store := range x.stores {
+		store.Release()
+	}
+	return x.space.Close()
+}

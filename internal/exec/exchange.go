@@ -1,0 +1,124 @@
+package exec
+
+import (
+	"cmp"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/shuffle"
+	"github.com/skewscope/skewscope/internal/trace"
+	"github.com/skewscope/skewscope/scenarios/plan"
+)
+
+// An exchange holds rows between the stages that write it and those that read it.
+type exchange struct {
+	*plan.Exchange
+	shape
+	parts   int
+	store   *shuffle.Store
+	writers []int // stages
+	readers int   // stages that have yet to run
+	sample  *boundaries
+}
+
+func (e *exchange) partitioned() bool { return e.Spread != plan.Broadcast }
+
+func (c *compiler) exchange(n *plan.Exchange) ([]*fragment, error) {
+	if e, ok := c.shared[n]; ok {
+		return []*fragment{e.reader()}, nil
+	}
+	fragments, err := c.node(n.Input)
+	if err != nil {
+		return nil, err
+	}
+	var sample *boundaries
+	if n.Spread == plan.Range {
+		sample = c.sample(n.Order, c.parts(n), fragments)
+	}
+	e := c.write(n, fragments)
+	e.sample, c.shared[n] = sample, e
+	return []*fragment{e.reader()}, nil
+}
+
+func (c *compiler) parts(n *plan.Exchange) int {
+	if n.Spread == plan.Single || n.Spread == plan.Broadcast {
+		return 1
+	}
+	return cmp.Or(n.Parts, c.Reducers)
+}
+
+func (c *compiler) write(n *plan.Exchange, fragments []*fragment) *exchange {
+	e := &exchange{Exchange: n, shape: fragments[0].shape, parts: c.parts(n)}
+	e.store = c.space.Store(batch.Types(e.fields), e.parts, 0)
+	for _, f := range fragments {
+		f.name = cmp.Or(f.name, "shuffle")
+		e.writers = append(e.writers, c.addStage(f, e))
+	}
+	c.stores = append(c.stores, e.store)
+	return e
+}
+
+func (e *exchange) reserve(n int) int { return e.store.AddWriters(n) }
+
+func (e *exchange) open(t *task, number int) (batch.Sink, func() error) {
+	w, assign := e.store.Writer(number, t.mem), e.assigner(t, number)
+	return func(b *batch.Batch) error { return w.Write(b, func(parts []int32) { assign(parts, b) }) }, func() error {
+		if e.partitioned() {
+			t.Work[trace.WrittenRows], t.Work[trace.WrittenBytes], t.Work[trace.WrittenBlocks] = t.RowsOut, t.BytesOut, int64(e.parts)
+		}
+		return w.Flush()
+	}
+}
+
+// assigner returns a function that sets each row's partition.
+func (e *exchange) assigner(t *task, writer int) func(parts []int32, b *batch.Batch) {
+	switch e.Spread {
+	case plan.Range:
+		return e.sample.assigner(t, e.fields)
+	case plan.RoundRobin:
+		next := writer
+		return func(parts []int32, _ *batch.Batch) {
+			for i := range parts {
+				parts[i] = int32((next + i) % e.parts)
+			}
+			next += len(parts)
+		}
+	default:
+		partitioner := t.session.Target.Partitioner(e.parts, t.mem)
+		positions, keys := batch.Positions(e.fields, e.Keys), &batch.Batch{}
+		return func(parts []int32, b *batch.Batch) { partitioner.Assign(parts, keys.Pick(b, positions)) }
+	}
+}
+
+func (e *exchange) reader() *fragment {
+	f := leaf("", e.fields, e.parts, e.read)
+	f.shape, f.reads = e.shape, []*exchange{e}
+	if !e.partitioned() {
+		f.run, f.broadcast = e.read, true
+	}
+	return f
+}
+
+func (e *exchange) block(t *task) shuffle.Block {
+	if t.block != nil {
+		return *t.block
+	}
+	if !e.partitioned() {
+		return e.store.Whole(0)
+	}
+	return e.store.Whole(t.Index)
+}
+
+func (e *exchange) read(t *task, out batch.Sink) error {
+	block := e.block(t)
+	e.count(t, block)
+	return e.store.Reader(t.mem).Read(t.ctx, block, out)
+}
+
+func (e *exchange) count(t *task, block shuffle.Block) {
+	size := e.store.Size(block)
+	t.RowsIn, t.BytesIn = t.RowsIn+size.Rows, t.BytesIn+size.Bytes
+	if e.partitioned() {
+		t.Work[trace.ReadRows] += size.Rows
+		t.Work[trace.ReadBytes] += size.Bytes
+	}
+}

@@ -1,0 +1,149 @@
+package exec
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/expr"
+	"github.com/skewscope/skewscope/internal/mem"
+	"github.com/skewscope/skewscope/internal/parallel"
+	"github.com/skewscope/skewscope/internal/shuffle"
+	"github.com/skewscope/skewscope/internal/trace"
+)
+
+// A stage is a fragment and where its rows go.
+type stage struct {
+	*fragment
+	to destination
+}
+
+// A destination takes the output of one or more stages.
+type destination interface {
+	// reserve makes room for n tasks, and returns the first one's number.
+	reserve(n int) int
+	// open returns a task's sink, and a function to call after its last batch.
+	open(t *task, number int) (batch.Sink, func() error)
+}
+
+// A task is the state of one running task.
+type task struct {
+	trace.Task
+	ctx     context.Context
+	mem     *mem.Arena
+	space   *shuffle.Space
+	stores  []*shuffle.Store // its own
+	output  Output
+	room    int64 // the most that it may hold
+	session expr.Session
+	split   *splitTask
+	block   *shuffle.Block // while it reads only some of a partition
+}
+
+// release follows the task's last step, or the allocation that it could not make.
+func (t *task) release() error {
+	for _, store := range t.stores {
+		store.Release()
+	}
+	if t.mem.Release(); t.output == nil {
+		return nil
+	}
+	return t.output.Close()
+}
+
+// hold counts rows that the task keeps until its input ends.
+func (t *task) hold(b *batch.Batch) { t.HeldBytes += b.Size(0, b.Len) }
+
+// counting adds each batch's rows to a unit of work.
+func (t *task) counting(unit trace.Unit, sink batch.Sink) batch.Sink {
+	return func(b *batch.Batch) error {
+		t.Work[unit] += int64(b.Len)
+		return sink(b)
+	}
+}
+
+// sorting counts rows that are kept to be sorted.
+func (t *task) sorting(sink batch.Sink) batch.Sink {
+	return t.counting(trace.SortedRows, func(b *batch.Batch) error {
+		t.hold(b)
+		return sink(b)
+	})
+}
+
+func (t *task) env(input []batch.Field) expr.Env {
+	return expr.Env{Session: t.session, Task: t.Index, Input: input, Mem: t.mem}
+}
+
+func (x *execution) addStage(f *fragment, to destination) int {
+	for _, e := range f.reads {
+		e.readers++
+	}
+	x.stages = append(x.stages, &stage{f, to})
+	return len(x.stages) - 1
+}
+
+func (x *execution) run(ctx context.Context, s *stage) (trace.Stage, error) {
+	tasks := s.tasks()
+	record := s.describe()
+	record.Tasks = make([]trace.Task, len(tasks))
+	first := s.to.reserve(len(tasks))
+	err := parallel.Each(ctx, x.Workers, len(tasks), func(ctx context.Context, _, i int) error {
+		// The clock is the thread's, so the task must stay on it.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		t, start := &tasks[i], threadTime()
+		t.ctx, t.mem, t.session = ctx, x.pool.Arena(x.budget), x.session
+		t.space, t.room, t.Work = x.space, x.budget.Limit, trace.Work{}
+		err := s.runTask(t, first+i)
+		t.Seconds, t.PeakBytes = (threadTime() - start).Seconds(), t.mem.Peak()
+		record.Tasks[i] = t.Task
+		return err
+	})
+	for _, e := range s.reads {
+		if e.readers--; e.readers == 0 {
+			e.store.Release()
+		}
+	}
+	return record, err
+}
+
+func (s *stage) runTask(t *task, number int) (err error) {
+	defer func() { err = cmp.Or(err, t.release()) }()
+	sink, finish := s.to.open(t, number)
+	err = s.run(t, func(b *batch.Batch) error {
+		t.RowsOut, t.BytesOut = t.RowsOut+int64(b.Len), t.BytesOut+b.Size(0, b.Len)
+		return cmp.Or(t.ctx.Err(), sink(b))
+	})
+	if err != nil {
+		return err
+	}
+	return finish()
+}
+
+func (s *stage) describe() trace.Stage {
+	record := trace.Stage{Name: s.name, Kind: trace.Map, Inputs: []int{}}
+	_, final := s.to.(*answer)
+	record.Shuffle = !final
+	for _, e := range s.reads {
+		record.Inputs = append(record.Inputs, e.writers...)
+		if !e.partitioned() {
+			size := e.store.Size(e.store.Whole(0))
+			record.BroadcastRows, record.BroadcastBytes = record.BroadcastRows+size.Rows, record.BroadcastBytes+size.Bytes
+		} else if record.Kind == trace.Map {
+			record.Kind, record.Keys = trace.Reduce, batch.Names(e.Keys)
+		}
+	}
+	if e, ok := s.to.(*exchange); ok && e.sample != nil {
+		record.Inputs = append(record.Inputs, e.sample.stage)
+	}
+	return record
+}
+
+// send passes on a batch, unless the run has been stopped.
+func (t *task) send(out batch.Sink, b *batch.Batch) error {
+	if err := t.ctx.Err(); err != nil {
+		return err
+	}
+	return out(b)
+}

@@ -1,0 +1,74 @@
+// Package trace is what a run of a plan did: its stages and tasks, with their counted work.
+package trace
+
+// The kinds of stage.
+const (
+	Map    = "map"
+	Reduce = "reduce"
+)
+
+// A Stage is tasks that can run side by side. It follows the stages that it reads.
+type Stage struct {
+	Name      string   `json:"name"`
+	Kind      string   `json:"kind"`
+	Inputs    []int    `json:"inputs"`         // positions of earlier stages
+	Keys      []string `json:"keys,omitempty"` // what a reduce stage's rows were hashed by
+	Shuffle   bool     `json:"shuffle"`        // its output goes to another stage
+	WorstRows int64    `json:"worst_rows"`
+	Imbalance float64  `json:"imbalance"` // WorstRows over the mean task's
+	// BroadcastRows and BroadcastBytes are what every task gets a copy of. Spark's figures have only the bytes.
+	BroadcastRows  int64 `json:"broadcast_rows,omitempty"`
+	BroadcastBytes int64 `json:"broadcast_bytes,omitempty"`
+	// BroadcastSeconds is what Spark's driver took over the copy before any task could start. Here, tasks build their own.
+	BroadcastSeconds float64 `json:"broadcast_seconds,omitempty"`
+	Tasks            []Task  `json:"tasks"`
+}
+
+// Seconds adds up the tasks' times.
+func (s *Stage) Seconds() (sum float64) {
+	for i := range s.Tasks {
+		sum += s.Tasks[i].Seconds
+	}
+	return sum
+}
+
+// Work counts what a task's operators did. Growth and a cluster's costs are worked out from it.
+type Work map[Unit]int64
+
+// A Unit is one kind of work.
+type Unit string
+
+// The units.
+const (
+	ScannedValues Unit = "scanned_values"
+	ScannedBytes  Unit = "scanned_bytes"
+	WrittenRows   Unit = "written_rows" // to a shuffle
+	WrittenBytes  Unit = "written_bytes"
+	WrittenBlocks Unit = "written_blocks" // one for each reducer
+	ReadRows      Unit = "read_rows"      // from a shuffle
+	ReadBytes     Unit = "read_bytes"
+	GroupedRows   Unit = "grouped_rows"
+	Groups        Unit = "groups"
+	MergedRows    Unit = "merged_rows" // into a shuffled join
+	ProbedRows    Unit = "probed_rows" // against a broadcast
+	JoinedRows    Unit = "joined_rows" // out of any join
+	SortedRows    Unit = "sorted_rows"
+	WindowedRows  Unit = "windowed_rows"
+)
+
+// A Task is one unit of work. Seconds is timed, Start and Slot are modelled, and the rest is counted.
+type Task struct {
+	Index        int      `json:"index"` // of the map task or reducer; a split partition's tasks share one
+	RowsIn       int64    `json:"rows_in"`
+	BytesIn      int64    `json:"bytes_in"`
+	RowsOut      int64    `json:"rows_out"`
+	BytesOut     int64    `json:"bytes_out"`
+	PeakBytes    int64    `json:"peak_bytes"`
+	HeldBytes    int64    `json:"held_bytes"`              // of rows kept for a join, a sort or groups, without buffers
+	SpilledBytes int64    `json:"spilled_bytes,omitempty"` // on Spark
+	Work         Work     `json:"work,omitempty"`
+	Seconds      float64  `json:"seconds"`
+	Start        float64  `json:"start_seconds"`
+	Slot         int      `json:"slot"`
+	HotKeys      []string `json:"hot_keys,omitempty"`
+}
