@@ -16,12 +16,15 @@ import (
 
 // A grouping is a query's group_by and aggregates.
 type grouping struct {
-	columns  []plan.Column // the keys, then the calls' arguments
-	keys     []batch.Field
-	calls    []plan.Call
-	distinct int // the position of the call that counts distinct values
-	sets     [][]batch.Field
-	unioned  []batch.Field // the columns that a union reads
+	columns []plan.Column // the keys, then the calls' arguments
+	keys    []batch.Field
+	calls   []plan.Call
+	sets    [][]batch.Field
+	unioned []batch.Field // the columns that a union reads
+
+	// With distinct counts of several columns, each row is copied. These are the columns that each copy keeps.
+	copies     [][]batch.Field
+	copyNumber batch.Field
 }
 
 var (
@@ -34,12 +37,13 @@ func (p *planner) bindGroups() (err error) {
 	if g.columns, err = p.columns("group_by", p.Query.GroupBy); err != nil {
 		return err
 	}
-	g.keys, g.distinct = plan.FieldsOf(g.columns), -1
+	g.keys = plan.FieldsOf(g.columns)
 	for _, item := range p.Query.Aggregates {
 		if err := p.bindCall(item); err != nil {
 			return fmt.Errorf("%s: %w", item, err)
 		}
 	}
+	p.bindCopies()
 	return nil
 }
 
@@ -54,10 +58,10 @@ func (p *planner) bindCall(item string) error {
 	switch {
 	case !slices.Contains(aggregateNames, call.Func):
 		return text.Unknown("aggregate", call.Func, aggregateNames)
-	case m[2] != "" && (call.Func != "count" || g.distinct >= 0):
-		return errors.New("distinct goes only in count, and once in a query")
+	case m[2] != "" && call.Func != "count":
+		return errors.New("distinct goes only in count")
 	case m[2] != "":
-		g.distinct, call.Distinct, name = len(g.calls), true, "distinct"
+		call.Distinct, name = true, "distinct"
 	}
 	if m[3] != "*" || name != "count" {
 		arg, err := p.column(m[3])
@@ -90,6 +94,18 @@ func combined(n plan.Node, keys []batch.Field, calls []plan.Call, by []batch.Fie
 // mapSide is the usual plan: aggregate within each task, shuffle the states, and merge them.
 func (g *grouping) mapSide(n plan.Node, keys []batch.Field) plan.Node {
 	return &plan.Aggregate{Input: combined(n, keys, g.calls, keys), Keys: keys, Calls: plan.Merging(g.calls)}
+}
+
+// aggregate groups rows as the target does unaided.
+func (p *planner) aggregate(rows plan.Node) plan.Node {
+	g := &p.groups
+	switch {
+	case len(g.arguments(true)) == 0:
+		return g.mapSide(rows, g.keys)
+	case p.groupsByValueFirst():
+		return g.groupFirst(rows)
+	}
+	return g.perGroup(rows)
 }
 
 // groupInput is the rows of a query on one table, ready to group.

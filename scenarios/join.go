@@ -116,7 +116,7 @@ func unpruned(filterFirst bool) func(*planner) (plan.Node, error) {
 		p.note("Both engines prune columns and filter early by themselves, so they run this as they run prune.")
 		step := p.joins[0]
 		read := func(in *input) plan.Node {
-			all := union(in.fields, in.carried)
+			all := slices.Concat(in.fields, in.others)
 			if filterFirst {
 				return in.readOnly(all, nil, in.filter)
 			}

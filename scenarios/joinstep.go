@@ -202,7 +202,7 @@ func (p *planner) size(in *input) int64 {
 	if !p.Target.IsSpark() {
 		return in.src.Size()
 	}
-	return int64(math.Ceil(float64(in.src.Size()) * width(in.used) / width(in.fields)))
+	return int64(math.Ceil(float64(in.src.Size()) * width(in.used) / width(in.src.Schema())))
 }
 
 func (p *planner) broadcastLimit() int64 {

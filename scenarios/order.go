@@ -76,7 +76,8 @@ var orderFamily = family{
 		oneSort,
 		{name: "sort-merge", about: "sort on every reducer, then merge the sorted runs on one", plan: func(p *planner) (plan.Node, error) {
 			rows := p.rows()
-			spread := plan.Column{Name: p.spare("spread"), Expr: expr.Bucket{Args: expr.Refs(without(rows.Fields(), p.inputs[0].carried)), N: 1<<31 - 1}}
+			hashed := ofType(rows.Fields(), batch.Type.Single)
+			spread := plan.Column{Name: p.spare("spread"), Expr: expr.Bucket{Args: expr.Refs(hashed), N: 1<<31 - 1}}
 			shuffled := plan.ShuffleBy(plan.With(rows, spread), spread.Field())
 			return p.merged(plan.Only(p.sorted(shuffled), rows.Fields())), nil
 		}},

@@ -38,20 +38,6 @@ type planner struct {
 	share  float64 // of a sample
 }
 
-// An input is one table of the query. Its columns have a stored name, and a name that is unique in the query.
-type input struct {
-	table          string
-	src            *source.Source
-	stored, fields []batch.Field
-	used           []batch.Field // of fields
-	hidden         bool          // the right side of a semi or anti join
-	padded         bool          // an outer join may fill it with NULLs
-	filter         expr.Expr     // the part of where that is tested as it is read, on stored names
-	salt           []batch.Field
-	// carried is the lists and maps that the answer has. Only plans for SQL read them.
-	carried, carriedStored []batch.Field
-}
-
 // spare is a name, near the one given, that no table's column has.
 func (p *planner) spare(name string) string {
 	for p.taken[strings.ToLower(name)] {
@@ -67,6 +53,16 @@ func (p *planner) claim(name string) string {
 	return name
 }
 
+// claimIn is claim for a table's column, which takes the table's name before its own if that is in use.
+func (p *planner) claimIn(table string) func(string) string {
+	return func(name string) string {
+		if p.taken[strings.ToLower(name)] {
+			name = table + "_" + name
+		}
+		return p.claim(name)
+	}
+}
+
 func (p *planner) note(format string, args ...any) {
 	p.arm.Notes = append(p.arm.Notes, fmt.Sprintf(format, args...))
 }
@@ -80,7 +76,7 @@ func (p *planner) bind() error {
 		p.macros = append(p.macros, definition)
 	}
 	for _, name := range p.Query.tables() {
-		in := &input{table: name, src: p.Sources[name], stored: p.Sources[name].Fields()}
+		in := &input{table: name, src: p.Sources[name], stored: p.Sources[name].Fields(), claim: p.claimIn(name)}
 		for _, f := range in.stored {
 			if p.taken[strings.ToLower(f.Name)] && p.Kind != UnionKind {
 				f.Name = p.spare(name + "_" + f.Name)
@@ -95,37 +91,6 @@ func (p *planner) bind() error {
 		}
 	}
 	return nil
-}
-
-func (in *input) use(f batch.Field) batch.Field {
-	if !slices.Contains(in.used, f) {
-		in.used = append(in.used, f)
-	}
-	return f
-}
-
-func (in *input) storedAs(fields ...batch.Field) []batch.Field {
-	stored := make([]batch.Field, len(fields))
-	for i, f := range fields {
-		if f.Type.Kind == batch.Opaque {
-			stored[i] = in.carriedStored[slices.Index(in.carried, f)]
-		} else {
-			stored[i] = in.stored[slices.Index(in.fields, f)]
-		}
-	}
-	return stored
-}
-
-// find takes a column's name, alone or after the table's.
-func (in *input) find(name string) (batch.Field, error) {
-	stored, err := in.src.Field(name)
-	if table, rest, dotted := strings.Cut(name, "."); err != nil && dotted && strings.EqualFold(table, in.table) {
-		stored, err = in.src.Field(rest)
-	}
-	if err != nil {
-		return stored, err
-	}
-	return in.fields[slices.Index(in.stored, stored)], nil
 }
 
 // resolve finds the one table, among the first n, that has the column.
@@ -259,29 +224,11 @@ func (p *planner) bindOutput() (err error) {
 		return err
 	}
 	for _, in := range p.inputs {
-		if in.hidden {
-			continue
+		if !in.hidden {
+			p.selected = append(p.selected, plan.Keep(in.useAll())...)
 		}
-		p.selected, in.used = append(p.selected, plan.Keep(in.fields)...), in.fields
 	}
 	return nil
-}
-
-// read scans the columns that the query uses and any extra ones, skipping and filtering as early as it can.
-func (in *input) read(extra ...batch.Field) plan.Node {
-	wanted := slices.DeleteFunc(slices.Clone(in.fields), func(f batch.Field) bool {
-		return !slices.Contains(in.used, f) && !slices.Contains(extra, f)
-	})
-	return in.readOnly(union(wanted, in.carried), in.filter, in.filter)
-}
-
-func (in *input) readOnly(fields []batch.Field, prune, filter expr.Expr) plan.Node {
-	scan := &plan.Scan{Table: in.table, Columns: union(in.storedAs(fields...), expr.Columns(filter)), Prune: prune}
-	columns := make([]plan.Column, len(fields))
-	for i, f := range fields {
-		columns[i] = plan.Column{Name: f.Name, Expr: expr.Ref(scan.Columns[i])}
-	}
-	return plan.Select(plan.Where(scan, filter), columns...)
 }
 
 // filtered is the table as the query's shuffles see it, for the profiler.
@@ -297,7 +244,7 @@ func (p *planner) finish(n plan.Node) plan.Node {
 	if n = plan.Where(n, p.residual); !p.Query.aggregated() {
 		return plan.Select(n, p.selected...)
 	}
-	return p.groups.mapSide(p.groups.project(n), p.groups.keys)
+	return p.aggregate(p.groups.project(n))
 }
 
 // profileKey profiles what the naive plan shuffles by, where that is columns of the first table.

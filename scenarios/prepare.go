@@ -78,11 +78,9 @@ type Arm struct {
 	// Roughly is true for a sample whose size is only near the one asked for.
 	Roughly bool
 
-	strategy strategy
-	carrying plan.Node // Plan with the answer's lists and maps, if it has any
-	hive     *sql.Native
-	unaided  bool   // nothing pins the plan
-	script   string // the user's own, in place of a plan
+	hive    *sql.Native
+	unaided bool   // nothing pins the plan
+	script  string // the user's own, in place of a plan
 }
 
 // Skipped is a strategy that does not suit the query.
@@ -139,9 +137,6 @@ func (s *Scenario) Prepare(ctx context.Context, opts Options) (_ *Prepared, err 
 	if err := p.planAll(opts.Only); err != nil {
 		return nil, err
 	}
-	if err := p.planCarrying(opts.Cluster != nil); err != nil {
-		return nil, err
-	}
 	p.noteTables()
 	if opts.Cluster != nil {
 		return prepared, prepared.forSpark()
@@ -157,7 +152,7 @@ func (p *Prepared) forSpark() error {
 	p.Default = SparkDefaults
 	p.Arms = append(p.Arms, Arm{
 		Name: SparkDefaults, About: "the naive query, with the cluster's own settings and adaptive execution on",
-		Plan: p.Arms[0].Plan, carrying: p.Arms[0].carrying, unaided: true,
+		Plan: p.Arms[0].Plan, unaided: true,
 	})
 	first := map[string]string{}
 	for i, arm := range p.Arms {
@@ -216,7 +211,7 @@ func (p *planner) planAll(only []string) error {
 		return err
 	}
 	for i, s := range chosen {
-		p.arm = Arm{Name: s.name, About: s.about, strategy: s}
+		p.arm = Arm{Name: s.name, About: s.about}
 		if i == 0 {
 			p.arm.Name = Naive
 		}
@@ -252,6 +247,10 @@ func (p *planner) noteTables() {
 			if c.ICUCollation != "" && slices.Contains(used, c.Name) {
 				p.Caveats = append(p.Caveats, c.CollationCaveat())
 			}
+			if c.Type.Kind == batch.Opaque && in.src.Cluster == nil && slices.Contains(used, c.Name) {
+				p.Caveats = append(p.Caveats, fmt.Sprintf("The executor cannot read %s.%s (%s), so it is NULL in saved answers "+
+					"and adds little to the bytes. The scripts do give it.", in.table, c.Name, c.Nested))
+			}
 		}
 	}
 }
@@ -271,7 +270,7 @@ func (p *Prepared) SQL(arm Arm, dialect sql.Dialect) (string, error) {
 	}
 	script := sql.Script{
 		Comments: append([]string{fmt.Sprintf("%s, strategy %s: %s", p.Name, arm.Name, arm.About)}, arm.Notes...),
-		Root:     cmp.Or(arm.carrying, arm.Plan), Tables: p.Sources, Target: p.Target, Reducers: p.Reducers, Mappers: p.Mappers, Unaided: arm.unaided,
+		Root:     arm.Plan, Tables: p.Sources, Target: p.Target, Reducers: p.Reducers, Mappers: p.Mappers, Unaided: arm.unaided,
 	}
 	if dialect == sql.Hive {
 		script.Native = arm.hive

@@ -131,7 +131,7 @@ func (q *Query) kind(tables []string) (Kind, error) {
 	joins, kinds := q.joins(), []Kind(nil)
 	for kind, present := range map[Kind]bool{
 		JoinKind: len(joins) == 1 && !joins[0].cross(), CrossKind: slices.ContainsFunc(joins, Join.cross), ChainKind: len(joins) > 1,
-		DistinctKind: slices.ContainsFunc(q.Aggregates, distinctCall.MatchString), SetsKind: q.Grouping != "" || len(q.GroupingSets) > 0,
+		DistinctKind: len(joins) == 0 && slices.ContainsFunc(q.Aggregates, distinctCall.MatchString), SetsKind: q.Grouping != "" || len(q.GroupingSets) > 0,
 		UnionKind: len(q.Union) > 0, OrderKind: len(q.OrderBy) > 0, ClusterKind: len(q.ClusterBy) > 0,
 		TopKind: q.Top != nil, WindowKind: q.Window != nil, SampleKind: q.Sample != nil,
 	} {

@@ -54,14 +54,7 @@ func (p *planner) bindSets() (err error) {
 		g.sets = append(g.sets, set)
 	}
 	// A key that is also an argument must keep its value in the sets that leave it out.
-	for i, call := range g.calls {
-		read := expr.Columns(call.Args...)
-		if k := slices.IndexFunc(g.keys, func(key batch.Field) bool { return slices.Contains(read, key) }); k >= 0 {
-			copied := plan.Column{Name: p.claim(g.keys[k].Name + "_value"), Expr: g.columns[k].Expr}
-			g.columns = append(g.columns, copied)
-			g.calls[i].Args = []expr.Expr{expr.Ref(copied.Field())}
-		}
-	}
+	p.separate(false, g.keys)
 	return cmp.Or(text.Within("the number of sets", len(g.sets), 1, maxSets), p.Target.CheckKey(g.keys))
 }
 
@@ -71,6 +64,9 @@ func pick(fields []batch.Field, names []string) (picked []batch.Field, err error
 		i := slices.IndexFunc(fields, func(f batch.Field) bool { return strings.EqualFold(f.Name, strings.Trim(name, "`")) })
 		if i < 0 {
 			return nil, text.Unknown("column", name, batch.Names(fields))
+		}
+		if !fields[i].Type.Single() {
+			return nil, fmt.Errorf("column %q cannot be used: its type is %s", name, fields[i].Type)
 		}
 		picked = union(picked, fields[i:i+1])
 	}

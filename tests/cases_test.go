@@ -68,6 +68,19 @@ func (d dice) calls() (list string, calls []refCall) {
 	return list, calls
 }
 
+// withDistincts adds up to three distinct counts, and sometimes leaves only those.
+func (d dice) withDistincts(list string, calls []refCall) (string, []refCall) {
+	n := d.IntN(4)
+	if n > 0 && d.IntN(4) == 0 {
+		list, calls = "", nil
+	}
+	for range n {
+		column := oneOf(d, colText, colInt, colKey, colMoney)
+		list, calls = list+", count(distinct "+columnNames[column]+")", append(calls, refCall{"distinct", column})
+	}
+	return strings.TrimPrefix(list, ", "), calls
+}
+
 // filter returns a where clause on one of the columns, and the rows that it keeps.
 func (d dice) filter(all rows, name string, column int) (string, rows) {
 	if d.IntN(3) > 0 {
@@ -81,10 +94,7 @@ func groupCase(t *testing.T, d dice, dir string, sizes []int) randomCase {
 	where, kept := d.filter(d.keyed(t, dir, "a", "", oneOf(d, keyTypes...), d.shape(sizes...)).Rows, "v", colInt)
 	keys := d.keys()
 	list, calls := d.calls()
-	if d.IntN(2) == 0 {
-		column := oneOf(d, colText, colInt, colKey)
-		list, calls = list+", count(distinct "+columnNames[column]+")", append(calls, refCall{"distinct", column})
-	}
+	list, calls = d.withDistincts(list, calls)
 	return randomCase{tables: []string{"a"}, query: fmt.Sprintf("from: a, group_by: %s, aggregates: [%s]%s", names(keys), list, where), want: refAggregate(kept, keys, calls)}
 }
 

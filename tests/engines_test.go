@@ -46,8 +46,34 @@ func printed(t batch.Type, s string) string {
 	return s
 }
 
+// shellText writes a list, a map or a struct as the shells do, which is like JSON.
+func shellText(x batch.Value) string {
+	if x.Null || !x.Type.Nested() {
+		return x.String()
+	}
+	var parts []string
+	for i, element := range x.Elements() {
+		part := shellText(element)
+		if element.Type.Text() {
+			part = strconv.Quote(part)
+		}
+		switch {
+		case x.Type.Kind == batch.Struct:
+			parts = append(parts, strconv.Quote(x.Type.Parts()[i].Name)+":"+part)
+		case x.Type.Kind == batch.Map && i%2 == 1:
+			parts[len(parts)-1] += ":" + part
+		default:
+			parts = append(parts, part)
+		}
+	}
+	if x.Type.Kind == batch.Array {
+		return "[" + strings.Join(parts, ",") + "]"
+	}
+	return "{" + strings.Join(parts, ",") + "}"
+}
+
 func (tr trial) check(t *testing.T, engine string, output []string) {
-	want, got := lines(tr.want, !tr.ordered, func(x batch.Value) string { return printed(x.Type, x.String()) }), slices.Clone(output)
+	want, got := lines(tr.want, !tr.ordered, func(x batch.Value) string { return printed(x.Type, shellText(x)) }), slices.Clone(output)
 	for i, line := range got {
 		cells := strings.Split(line, "\t")
 		for c := range cells[:min(len(cells), len(tr.fields))] {

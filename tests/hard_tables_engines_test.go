@@ -3,11 +3,8 @@
 package tests
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -24,12 +21,6 @@ func TestEnginesWriteTablesThatAreReadAlike(t *testing.T) {
 	checkReadings(t, dir)
 }
 
-// carried prints, as the engines' shells do, the lists, maps and variants that follow an id in Spark's tables.
-var carried = map[string][]string{
-	"nested.parquet":  {"[%[1]d,%[1]d]", `{"id":[{"is":%[1]d}]}`},
-	"variant.parquet": {"%d"},
-}
-
 func hardTrials(t *testing.T) (trials []trial) {
 	for name, h := range hardTables {
 		p := h.prepare(t)
@@ -37,24 +28,18 @@ func hardTrials(t *testing.T) (trials []trial) {
 			p.Arms = p.Arms[:1]
 		}
 		for _, tr := range trialsOf(t, name, p) {
-			trials = append(trials, withCarried(tr, carried[p.Sources["a"].Files[0].Name]))
+			trials = append(trials, withVariants(tr))
 		}
 	}
 	return trials
 }
 
-// withCarried adds to the executor's rows the columns that only scripts have.
-func withCarried(tr trial, formats []string) trial {
-	for c, f := range slices.Backward(tr.fields) {
-		if f.Name != "id" && !strings.HasSuffix(f.Name, "_id") {
-			continue
-		}
-		for _, format := range slices.Backward(formats) {
-			tr.fields = slices.Insert(slices.Clone(tr.fields), c+1, batch.Field{Type: batch.String.Type()})
-			for i, row := range tr.want {
-				x := batch.Str(fmt.Sprintf(format, row[c].Word))
-				x.Null = row[c].Null
-				tr.want[i] = slices.Insert(row, c+1, x)
+// withVariants fills in the columns that the executor leaves NULL. In Spark's table, a variant repeats the id before it.
+func withVariants(tr trial) trial {
+	for c, f := range tr.fields {
+		for _, row := range tr.want {
+			if f.Type.Kind == batch.Opaque {
+				row[c] = row[c-1]
 			}
 		}
 	}

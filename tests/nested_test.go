@@ -12,6 +12,7 @@ import (
 	"github.com/skewscope/skewscope/internal/source"
 	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/internal/testkit"
+	"github.com/skewscope/skewscope/runner/local"
 )
 
 type member struct {
@@ -106,4 +107,26 @@ func TestANestedColumnsSizeCountsAllItsLeaves(t *testing.T) {
 	for i, f := range src.Schema() {
 		assert.Equal(t, chunks[2*i].Size()+chunks[2*i+1].Size(), src.StoredSize([]batch.Field{f}, src.Pieces), f.Name)
 	}
+}
+
+func TestScenariosCarryListsAndBreakTiesByThem(t *testing.T) {
+	dir := t.TempDir()
+	for i, tag := range []string{"c", "a", "d", "b"} {
+		oneRow(member{"k", integer(7)}, member{"tags", arrayOf(batch.Str(tag))}).Save(t, dir, "a", fmt.Sprint(i, ".parquet"))
+	}
+	for query, want := range map[string][]string{
+		"order_by: [k], limit: 2":                       {"7\t[a]", "7\t[b]"},
+		"top: {n: 1, partition_by: [k], order_by: [k]}": {"7\t[a]\t1"},
+	} {
+		p := prepare(t, dir, "tables: {a: {path: a}}\nquery: {from: a, "+query+"}")
+		assert.Empty(t, p.Caveats)
+		for _, arm := range p.Arms {
+			got, _ := execute(t, &local.Engine{}, p, arm.Plan)
+			assert.Equal(t, want, lines(got, true, cell), arm.Name)
+		}
+	}
+}
+
+func TestAVariantIsSaidToBeUnread(t *testing.T) {
+	assert.Contains(t, hardTables["a variant"].prepare(t).Caveats[0], "The executor cannot read a.v (variant), so it is NULL")
 }

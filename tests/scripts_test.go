@@ -183,7 +183,6 @@ func TestScriptsReadHardTablesOrAreRefused(t *testing.T) {
 
 func TestScriptsSelectListsInTheirPlaces(t *testing.T) {
 	p := hardTables["lists in a join"].prepare(t)
-	require.Contains(t, p.Caveats[0], "The scripts carry a.tags, a.pairs, b.tags and b.pairs.")
 	script, err := p.SQL(p.Arms[0], sql.Spark)
 	require.NoError(t, err)
 	assert.Regexp(t, "(?s)\nSELECT\\s+t1.`id`,\\s+t1.`tags`,\\s+t1.`pairs`,\\s+t1.`k`,.*t2.`b_id`,\\s+t2.`b_tags`,\\s+t2.`b_pairs`,", script)

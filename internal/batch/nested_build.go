@@ -20,3 +20,6 @@ func EnterElement(data []byte) (rest []byte, null bool) { return data[1:], data[
 
 // LeaveElement steps out of a nested element, if data is at its end.
 func LeaveElement(data []byte) (rest []byte, ended bool) { return data[1:], data[0] == endMark }
+
+// Single reports whether t is neither nested nor Opaque, so that every engine can hash and order its values.
+func (t Type) Single() bool { return t.Kind < Array }

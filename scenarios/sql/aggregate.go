@@ -61,19 +61,22 @@ func (w *writer) aggregate(n *plan.Aggregate) *query {
 		w.lacks(Spark, "Spark has no way to turn partial aggregation off, so it shuffles fewer rows than this plan does.")
 	}
 	// Grouping twice with no shuffle between is how one reducer counts distinct values.
-	distinct := -1
-	if unique, ok := n.Input.(*plan.Aggregate); ok {
-		distinct = slices.IndexFunc(calls, func(c plan.Call) bool { return c.Distinct })
-		value := calls[distinct]
-		input, calls, _ = beneath(unique)
-		calls = slices.Insert(slices.Clone(calls), distinct, value)
+	unique, countsDistinct := n.Input.(*plan.Aggregate)
+	if countsDistinct {
+		input, calls = beneathDistinct(unique, calls)
 		w.lacks(Spark, "Spark always groups by the distinct value first, so it runs this as it runs the rewrite.")
 	} else if _, twice := input.(*plan.Aggregate); twice {
 		w.set(Hive, "hive.optimize.reducededuplication=false") // It would fold the two shuffles into the skewed one.
 	}
-	q := w.open(w.query(input), input.Fields()...)
+	copies, copied := input.(*plan.Expand)
+	var q *query
+	if copied && n.Phase == plan.Partial {
+		q = w.step(w.distinctCopies(copies))
+	} else {
+		q = w.open(w.query(input), input.Fields()...)
+	}
 	keys, sets := n.Keys, ""
-	if copies, ok := input.(*plan.Expand); ok {
+	if copied && n.Phase != plan.Partial {
 		// Hive refuses to aggregate a column that is also a key, so the copy of one gets a step and a name of its own.
 		if slices.ContainsFunc(calls, func(c plan.Call) bool {
 			return slices.ContainsFunc(copies.Keys, func(key batch.Field) bool { return q.values[key] == q.values[argument(c)] })
@@ -84,13 +87,39 @@ func (w *writer) aggregate(n *plan.Aggregate) *query {
 	}
 	before := reading("", nil)
 	maps.Copy(before.values, q.values)
-	for i, call := range calls {
-		w.call(q, before, call, n.Phase == plan.Partial, i == distinct)
+	for _, call := range calls {
+		w.call(q, before, call, n.Phase == plan.Partial, countsDistinct && call.Distinct)
 	}
 	if len(keys) > 0 {
 		q.clauses = []string{"GROUP BY " + before.list(keys) + sets}
 	}
 	q.name, q.fields, q.closed, q.bare = []string{"totals", "partial_totals"}[batch.Bit(n.Phase == plan.Partial)], stateFields(n), true, false
+	return q
+}
+
+// beneathDistinct is beneath for distinct counts, which the engine copies rows and removes duplicates for by itself.
+func beneathDistinct(unique *plan.Aggregate, final []plan.Call) (plan.Node, []plan.Call) {
+	input, others, _ := beneath(unique)
+	if copies, ok := input.(*plan.Expand); ok {
+		input = copies.Input
+	}
+	calls := slices.Clone(final)
+	for i, call := range calls {
+		if !call.Distinct {
+			calls[i], others = others[0], others[1:]
+		}
+	}
+	return input, calls
+}
+
+// distinctCopies spells out the copies of each row that let one GROUP BY deduplicate several columns.
+func (w *writer) distinctCopies(n *plan.Expand) *query {
+	q := w.query(&plan.Replicate{Input: n.Input, Times: expr.Int(len(n.Sets)), Number: n.Number})
+	for i, set := range n.Sets {
+		for _, f := range set {
+			q.set(f, fmt.Sprintf("CASE WHEN %s = %d THEN %s END", q.values[n.Number], i, q.values[f]), true)
+		}
+	}
 	return q
 }
 

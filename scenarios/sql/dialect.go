@@ -140,7 +140,7 @@ func (d Dialect) cast(arg string, to batch.Type, try bool) string {
 // literal has exactly the value's type, so that no implicit cast changes a comparison.
 func (d Dialect) literal(x batch.Value) string {
 	switch t := x.Type; {
-	case t.Kind == batch.Opaque: // It only pads a union, which gives it its type.
+	case x.Null && !t.Single(): // It only pads a union, which gives it its type.
 		return "NULL"
 	case x.Null:
 		return d.cast("NULL", t, false)

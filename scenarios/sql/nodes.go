@@ -120,7 +120,7 @@ func (w *writer) project(n *plan.Project) *query {
 	var operands []batch.Field
 	computes := false
 	for _, c := range n.Columns {
-		if _, padding := c.Expr.(expr.Literal); padding && c.Expr.Type().Kind == batch.Opaque && w.Dialect == Hive {
+		if _, padding := c.Expr.(expr.Literal); padding && !c.Expr.Type().Single() && w.Dialect == Hive {
 			w.err = fmt.Errorf("it pads rows with NULL in column %s, and Hive has no NULL of a list or map type", c.Name)
 		}
 		if _, plain := c.Expr.(expr.ColumnRef); !plain {
@@ -158,6 +158,11 @@ func orderBy(by []plan.Order, column func(batch.Field) string) string {
 	return strings.Join(parts, ", ")
 }
 
+// orderable leaves out the lists, maps and variants, by which only the executor can break ties.
+func orderable(by []plan.Order) []plan.Order {
+	return slices.DeleteFunc(slices.Clone(by), func(o plan.Order) bool { return !o.Field.Type.Single() })
+}
+
 func aliasOf(f batch.Field) string { return alias(f.Name) }
 
 func (w *writer) sort(n *plan.Sort) *query {
@@ -170,7 +175,7 @@ func (w *writer) sort(n *plan.Sort) *query {
 	if q.joined || q.values[n.By[0].Field] != aliasOf(n.By[0].Field) {
 		q = w.step(q)
 	}
-	order := orderBy(n.By, aliasOf)
+	order := orderBy(orderable(n.By), aliasOf)
 	_, limitedEarly := input.(*plan.Top)
 	switch {
 	case exchange.Spread == plan.Hash:
@@ -213,7 +218,7 @@ func (w *writer) window(n *plan.Window) *query {
 		if len(partition) > 0 {
 			parts = append(parts, "PARTITION BY "+q.list(partition))
 		}
-		if len(by) > 0 {
+		if by = orderable(by); len(by) > 0 {
 			parts = append(parts, "ORDER BY "+orderBy(by, func(f batch.Field) string { return q.values[f] })+frame)
 		}
 		return " OVER (" + strings.Join(parts, " ") + ")"

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/skewscope/skewscope/internal/batch"
-	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/internal/parquetio"
 	"github.com/skewscope/skewscope/internal/source"
 	"github.com/skewscope/skewscope/internal/table"
@@ -38,7 +37,9 @@ func (w *writer) declareTables() error {
 			if !slices.Contains(names, scan.Table) {
 				names = append(names, scan.Table)
 			}
-			used[scan.Table] = slices.Concat(used[scan.Table], src.Positions(scan.Columns), src.Positions(expr.Columns(src.Where)))
+			for _, position := range src.Positions(src.Needed(scan.Columns)) {
+				used[scan.Table] = append(used[scan.Table], src.Members(position)...)
+			}
 		}
 	}
 	for _, name := range names {
@@ -182,7 +183,7 @@ func (d Dialect) shapeName(s *parquetio.Shape) string {
 
 // stored is how a query reads a table's column.
 func (w *writer) stored(src *source.Source, column int) string {
-	c := src.Columns[column]
+	c := src.At(column)
 	value := Name(c.Path...)
 	if w.Dialect != Hive || !c.Partition || !hasNullPartition(src, c.Name) {
 		return value
