@@ -68,9 +68,9 @@ const (
 
 // A part is an accumulator and what it is given of each row.
 type part struct {
-	kind kind
-	args []expr.Expr
-	bits int // of a sketch's register numbers
+	kind   kind
+	args   []expr.Expr
+	sketch sketch // of a sketchKind
 }
 
 func (p part) start(a *mem.Arena) accumulator {
@@ -100,6 +100,7 @@ func (p part) start(a *mem.Arena) accumulator {
 	case setKind, countsKind:
 		return newBag(types[0], p.kind == countsKind, a)
 	case sketchKind:
+		return inWords{p.sketch}
 	}
 	panic(fmt.Sprintf("aggregate: unknown accumulator %d", p.kind))
 }

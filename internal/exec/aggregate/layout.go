@@ -85,7 +85,7 @@ func (l *Layout) place(p part, from feed) int {
 	if f < 0 {
 		f, l.feeds = len(l.feeds), append(l.feeds, from)
 	}
-	same := func(other slot) bool { return other.feed == f && other.kind == p.kind && other.bits == p.bits }
+	same := func(other slot) bool { return other.feed == f && other.kind == p.kind && other.sketch == p.sketch }
 	if i := slices.IndexFunc(l.slots, same); i >= 0 {
 		return i
 	}

@@ -1,11 +1,11 @@
 package aggregate
 
 import (
-	"errors"
 	"math"
 	"strings"
 
 	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/internal/mem"
 	"github.com/skewscope/skewscope/internal/target"
 )
@@ -127,17 +127,15 @@ func spread(function string, t target.Target) finisher {
 	}
 }
 
-var errNoSpread = errors.New("an argument never varies, so it divides by zero, which fails the query with ANSI mode on")
-
-func correlation(t target.Target) finisher {
+func correlation(s expr.Session) finisher {
 	return func(out *batch.Vector, state []int64, _ int64) error {
 		m := floats(state)
 		scale := math.Sqrt(m[atSquaresX] * m[atSquaresY])
 		switch {
 		case m[atCount] > 1 && scale != 0:
 			out.AppendWord(batch.FloatWord(m[atProducts] / scale))
-		case m[atCount] > 1 && t.ANSI():
-			return errNoSpread
+		case m[atCount] > 1 && s.Target.ANSI():
+			return s.FailANSI("DIVIDE_BY_ZERO", "an argument never varies")
 		default:
 			out.AppendNull()
 		}

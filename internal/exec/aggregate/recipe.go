@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -16,8 +15,8 @@ type finisher func(out *batch.Vector, state []int64, count int64) error
 // A recipe is how one call is computed. It has the one way to finish that suits its accumulator; a pick needs none.
 type recipe struct {
 	part
-	counted bool // a count of the last argument goes beside it, and the result is NULL where that is 0
-	single  bool // the count may not pass 1
+	counted bool  // a count of the last argument goes beside it, and the result is NULL where that is 0
+	tooMany error // if set, the count may not pass 1
 
 	fromWords finisher
 	fromList  func(out *batch.Vector, elements []byte)
@@ -32,16 +31,14 @@ func (r *recipe) parts() []part {
 	return []part{r.part}
 }
 
-var errSecondRow = errors.New("a subquery that is used as a value gives more than one row")
-
 // finish adds the result of one state to out.
 func (r *recipe) finish(out *batch.Vector, acc accumulator, state []int64, count int64) error {
 	switch {
 	case r.counted && count == 0:
 		out.AppendNull()
 		return nil
-	case r.single && count > 1:
-		return errSecondRow
+	case r.tooMany != nil && count > 1:
+		return r.tooMany
 	}
 	switch acc := acc.(type) {
 	case *pick:
@@ -107,13 +104,14 @@ func recipeOf(s expr.Session, call plan.Call) (*recipe, error) {
 	case "last":
 		return endRecipe(s, call, lastKind)
 	case plan.SingleValue:
-		return &recipe{part: part{kind: firstKind, args: []expr.Expr{args[0], always}}, counted: true, single: true}, nil
+		tooMany := s.Fail("SCALAR_SUBQUERY_TOO_MANY_ROWS", "a subquery that is used as a value gives more than one row")
+		return &recipe{part: part{kind: firstKind, args: []expr.Expr{args[0], always}}, counted: true, tooMany: tooMany}, nil
 	case "stddev", "stddev_samp", "stddev_pop", "variance", "var_samp", "var_pop":
 		return &recipe{part: part{kind: momentsKind, args: args}, fromWords: spread(call.Func, s.Target)}, nil
 	case "covar_samp", "covar_pop":
 		return &recipe{part: part{kind: coMomentsKind, args: args}, fromWords: spread(call.Func, s.Target)}, nil
 	case "corr":
-		return &recipe{part: part{kind: coMomentsKind, args: args}, fromWords: correlation(s.Target)}, nil
+		return &recipe{part: part{kind: coMomentsKind, args: args}, fromWords: correlation(s)}, nil
 	case "collect_list":
 		return &recipe{part: part{kind: listKind, args: args}, fromList: (*batch.Vector).AppendBytes}, nil
 	case "listagg":
@@ -126,7 +124,9 @@ func recipeOf(s expr.Session, call plan.Call) (*recipe, error) {
 	case "percentile", "median", "percentile_approx":
 		return percentileRecipe(s, call)
 	case "approx_count_distinct":
-		return &recipe{part: part{kind: setKind, args: args[:1]}, fromTally: appendDistinctCount}, nil
+		deviation, err := Constant(s, call, 1, batch.Double(0.05))
+		k := sketchFor(batch.WordFloat(deviation.Word))
+		return &recipe{part: part{sketchKind, args[:1], k}, fromWords: k.estimate}, err
 	}
 	return nil, fmt.Errorf("the executor has no aggregate function %s", call.Func)
 }
@@ -137,7 +137,7 @@ func appendCount(out *batch.Vector, state []int64, _ int64) error {
 }
 
 func totalRecipe(s expr.Session, call plan.Call) *recipe {
-	t := total{arg: call.Args[0].Type(), target: s.Target, try: strings.HasPrefix(call.Func, "try_")}
+	t := total{arg: call.Args[0].Type(), session: s, try: strings.HasPrefix(call.Func, "try_")}
 	r := &recipe{part: part{kind: exactSumKind, args: call.Args}, counted: true, fromWords: t.sum}
 	if t.arg.Float() {
 		r.kind = floatSumKind

@@ -1,26 +1,20 @@
 package aggregate
 
 import (
-	"errors"
 	"math"
 
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/shopspring/decimal"
 
 	"github.com/skewscope/skewscope/internal/batch"
-	"github.com/skewscope/skewscope/internal/target"
-)
-
-var (
-	errOverflow         = errors.New("the sum overflows its type, which fails the query with ANSI mode on")
-	errIntervalOverflow = errors.New("the sum is too long for an interval")
+	"github.com/skewscope/skewscope/internal/expr"
 )
 
 // A total finishes a sum or an average.
 type total struct {
-	arg    batch.Type
-	target target.Target
-	try    bool
+	arg     batch.Type
+	session expr.Session
+	try     bool
 }
 
 func (t total) float(state []int64) float64 {
@@ -45,9 +39,9 @@ func (t total) exact(state []int64, in batch.Type) (sum decimal128.Num, fits boo
 func (t total) overflow(out *batch.Vector) error {
 	switch {
 	case !t.try && t.arg.Interval():
-		return errIntervalOverflow
-	case !t.try && t.target.ANSI():
-		return errOverflow
+		return t.session.Fail("INTERVAL_ARITHMETIC_OVERFLOW", "the sum is too long for an interval")
+	case !t.try && t.session.Target.ANSI():
+		return t.session.FailANSI("ARITHMETIC_OVERFLOW", "the result overflows %s", out.Type)
 	}
 	out.AppendNull()
 	return nil
@@ -59,7 +53,7 @@ func (t total) sum(out *batch.Vector, state []int64, _ int64) error {
 		return nil
 	}
 	sum, fits := t.exact(state, out.Type)
-	wraps := out.Type.Integer() && !t.try && !t.target.ANSI()
+	wraps := out.Type.Integer() && !t.try && !t.session.Target.ANSI()
 	if !fits && !wraps {
 		return t.overflow(out)
 	}
@@ -82,7 +76,7 @@ func (t total) average(out *batch.Vector, state []int64, count int64) error {
 		return t.overflow(out)
 	}
 	var mean decimal.Decimal
-	if t.target.IsSpark() && t.arg.Kind == batch.Decimal && out.Type.Precision <= doubleDigits {
+	if t.session.Target.IsSpark() && t.arg.Kind == batch.Decimal && out.Type.Precision <= doubleDigits {
 		// Spark averages such short decimals as doubles, which can round the last digit the other way.
 		mean = decimal.NewFromFloat(sum.ToFloat64(0) / float64(count) / math.Pow10(t.arg.Scale)).Round(scale)
 	} else {
