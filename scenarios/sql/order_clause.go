@@ -7,9 +7,8 @@ import "strings"
 func BreakTies(query string, items []string) string {
 	const none = -1
 	depth, previous, clauseEnd := 0, "", none
-	for at := 0; at < len(query); {
-		end := at + len(token.FindString(query[at:]))
-		word := strings.ToUpper(query[at:end])
+	for _, token := range newStatement(query).tokens {
+		word := token.Key
 		isName := previous == "." || previous == "BY" || previous == ","
 		switch {
 		case word == "(" || word == "[":
@@ -19,15 +18,12 @@ func BreakTies(query string, items []string) string {
 		case depth > 0:
 		case word == "BY" && previous == "ORDER":
 			clauseEnd = len(query)
-		case strings.HasPrefix(query[at:], "|>"):
+		case word == "|>":
 			clauseEnd = none
 		case clauseEnd == len(query) && (word == "LIMIT" || word == "OFFSET") && !isName:
-			clauseEnd = at
+			clauseEnd = token.Start
 		}
-		if strings.TrimSpace(word) != "" {
-			previous = word
-		}
-		at = end
+		previous = word
 	}
 	if clauseEnd == none || len(items) == 0 {
 		return query

@@ -3,72 +3,81 @@ package sql
 import (
 	"errors"
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/internal/text"
+	"github.com/skewscope/skewscope/scenarios/sql/syntax"
 )
 
-// token matches a string, a quoted name, a comment, a word or any one character. Spark's comments nest, so a block
-// comment's two ends are tokens of their own.
-var token = regexp.MustCompile(`(?s)^(?:[rR]'[^']*'|[rR]"[^"]*"|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|` + "`[^`]*`" + `|--[^\n]*|/\*\+?|\w+|.)`)
-
-// A statement's outline is its words in capitals, without the contents of its strings.
-type statement struct{ text, outline string }
-
-func skipComment(rest string) (string, error) {
-	for depth := 1; depth > 0; {
-		at := commentEnd.FindStringIndex(rest)
-		if at == nil {
-			return "", errors.New("a comment is never closed")
-		}
-		if depth++; rest[at[0]] == '*' {
-			depth -= 2
-		}
-		rest = rest[at[1]:]
-	}
-	return rest, nil
+// A statement is one of a script that real Spark will run. It is not parsed, as it may use what only Spark knows.
+type statement struct {
+	text   string         // without comments
+	tokens []syntax.Token // of text
 }
 
-var commentEnd = regexp.MustCompile(`/\*|\*/`)
+func newStatement(text string) statement {
+	return statement{text, slices.Collect(syntax.Tokens(text, target.Spark))}
+}
 
-// statements cuts at semicolons, and at the end of a SET line that lacks one.
 func statements(script string) (all []statement, err error) {
-	var body, outline strings.Builder
-	for rest := script + "\n;"; rest != ""; {
-		word := token.FindString(rest)
-		switch rest = rest[len(word):]; {
-		case word == "/*":
-			if rest, err = skipComment(rest); err != nil {
-				return nil, err
-			}
-			body.WriteString(" ")
-		case strings.HasPrefix(word, "--"):
-		case word == "'" || word == `"` || word == "`":
-			return nil, fmt.Errorf("a %s is never closed", word)
-		case word == ";" || word == "\n" && strings.HasPrefix(outline.String(), "SET ") && strings.Contains(outline.String(), "="):
-			if outline.Len() > 0 {
-				all = append(all, statement{strings.TrimSpace(body.String()), outline.String()})
-			}
-			body.Reset()
-			outline.Reset()
-		default:
-			if body.WriteString(word); strings.ContainsAny(word, `'"`) {
-				word = "''"
-			}
-			if word = strings.TrimSpace(word); word != "" {
-				outline.WriteString(strings.ToUpper(strings.Trim(word, "`")) + " ")
-			}
+	for tokens, err := range syntax.Cut(&syntax.Source{Text: script}, target.Spark) {
+		if err != nil {
+			return nil, err
+		}
+		if uncommented := syntax.Uncommented(script, tokens); uncommented != "" {
+			all = append(all, newStatement(uncommented))
 		}
 	}
 	return all, nil
 }
 
+// word is the token at i in capitals and without backquotes. Every string is one quote, and past the end there is no word.
+func (s statement) word(i int) string {
+	switch {
+	case i >= len(s.tokens):
+		return ""
+	case s.tokens[i].Kind == syntax.StringToken:
+		return "'"
+	}
+	return strings.ToUpper(s.tokens[i].Value(target.Spark))
+}
+
+// has reports whether any of some phrases starts at token i.
+func (s statement) has(i int, phrases []string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool {
+		at := i
+		for word := range strings.FieldsSeq(phrase) {
+			if s.word(at) != word {
+				return false
+			}
+			at++
+		}
+		return true
+	})
+}
+
 var (
-	preparing = regexp.MustCompile(`^(SET|USE|CREATE (OR REPLACE )?TEMP(ORARY)? VIEW) `)
-	querying  = regexp.MustCompile(`^(SELECT|WITH|FROM|VALUES|TABLE|\() `)
-	acting    = regexp.MustCompile(`(^| )(INSERT (INTO|OVERWRITE)|MERGE (INTO|WITH SCHEMA)|DELETE FROM|(TRY_)?REFLECT \(|JAVA_METHOD \(|USING (''|JDBC ))`)
+	preparing = []string{
+		"SET", "USE", "CREATE TEMP VIEW", "CREATE TEMPORARY VIEW", "CREATE OR REPLACE TEMP VIEW", "CREATE OR REPLACE TEMPORARY VIEW",
+	}
+	querying = []string{"SELECT", "WITH", "FROM", "VALUES", "TABLE", "("}
+	acting   = []string{
+		"INSERT INTO", "INSERT OVERWRITE", "MERGE INTO", "MERGE WITH SCHEMA", "DELETE FROM",
+		"REFLECT (", "TRY_REFLECT (", "JAVA_METHOD (", "USING '", "USING JDBC",
+	}
 )
+
+// acts reports whether a statement could write, or run code of its own choosing.
+func (s statement) acts() bool {
+	for i := range s.tokens {
+		if s.has(i, acting) {
+			return true
+		}
+	}
+	return false
+}
 
 // Split reads a Spark script: statements that only shape a session, and then one query. It refuses anything else.
 //
@@ -79,12 +88,13 @@ func Split(script string) (setup []string, query string, err error) {
 		return nil, "", err
 	}
 	for _, s := range all {
-		switch brief := text.Short(strings.Join(strings.Fields(s.text), " "), 50); {
-		case acting.MatchString(s.outline), !preparing.MatchString(s.outline) && !querying.MatchString(s.outline):
-			return nil, "", fmt.Errorf("only SET, USE, CREATE TEMPORARY VIEW and one query are run, and nothing that could write: not %q", brief)
+		switch {
+		case s.acts(), !s.has(0, preparing) && !s.has(0, querying):
+			const message = "only SET, USE, CREATE TEMPORARY VIEW and one query are run, and nothing that could write: not %q"
+			return nil, "", fmt.Errorf(message, s.brief())
 		case query != "":
-			return nil, "", fmt.Errorf("the query must be the last statement, and %q follows it", brief)
-		case querying.MatchString(s.outline):
+			return nil, "", fmt.Errorf("the query must be the last statement, and %q follows it", s.brief())
+		case s.has(0, querying):
 			query = s.text
 		default:
 			setup = append(setup, s.text)
@@ -96,21 +106,39 @@ func Split(script string) (setup []string, query string, err error) {
 	return setup, query, err
 }
 
-var location = regexp.MustCompile(`(?i)\b(?:(?:parquet|orc|avro|csv|json|text|delta)\s*\.\s*\x60|path['"]?\s*=?\s*['"])((?:file:)?/[^\x60'"]*)`)
+func (s statement) brief() string {
+	return text.Short(strings.Join(strings.Fields(Redact(s.text)), " "), 50)
+}
+
+var pathFormats = []string{"PARQUET .", "ORC .", "AVRO .", "CSV .", "JSON .", "TEXT .", "DELTA ."}
 
 // Locations lists the absolute paths of the tables that a script reads without a catalog.
 func Locations(script string) (paths []string) {
 	all, _ := statements(script) // Split reports a script that cannot be read.
 	for _, s := range all {
-		for _, m := range location.FindAllStringSubmatch(s.text, -1) {
-			paths = append(paths, m[1])
+		for i := range s.tokens {
+			if path := s.pathAfter(i); strings.HasPrefix(strings.TrimPrefix(path, "file:"), "/") {
+				paths = append(paths, path)
+			}
 		}
 	}
 	return paths
 }
 
-// secret matches what Spark's own spark.redaction.regex hides, as a setting or as an option.
-var secret = regexp.MustCompile(`(?i)(\bSET\s+\S*(?:secret|password|token|(?:access|account)[._]?key)[^\s=]*\s*=\s*)[^;\n]+|((?:secret|password|token|key)['"]?\s+)'[^']*'(\s*[,)])`)
+// pathAfter is the path that token i introduces, as a format or as an option's name. It is empty for other tokens.
+func (s statement) pathAfter(i int) string {
+	if s.has(i, pathFormats) && i+2 < len(s.tokens) && s.tokens[i+2].Kind == syntax.QuotedToken {
+		return s.tokens[i+2].Value(target.Spark)
+	}
+	value := i + 1
+	if s.word(value) == "=" {
+		value++
+	}
+	if s.word(value) == "'" && strings.EqualFold(s.tokens[i].Value(target.Spark), "path") {
+		return s.tokens[value].Value(target.Spark)
+	}
+	return ""
+}
 
-// Redact hides the values of settings that hold credentials.
-func Redact(script string) string { return secret.ReplaceAllString(script, "$1$2***$3") }
+// Redact hides the values of settings and options that hold credentials.
+func Redact(script string) string { return syntax.Redact(script) }

@@ -5,32 +5,27 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/skewscope/skewscope/internal/target"
+	"github.com/skewscope/skewscope/scenarios/sql/syntax"
 )
 
-var (
-	// reference matches ${name}, with or without one of the prefixes that Spark knows.
-	reference    = regexp.MustCompile(`\$\{(?:(\w+?):)?(\S+?)\}`)
-	confPrefixes = []string{"", "hivevar", "hiveconf", "spark", "sparkconf"}
-	assignment   = regexp.MustCompile("(?is)^SET\\s+`?(?:hivevar:)?([^\\s=`]+)`?\\s*=\\s*(.*)")
-	variableName = regexp.MustCompile(`^[\w.-]+$`)
-)
+var variableName = regexp.MustCompile(`^[\w.-]+$`)
 
 // SetVariable is the statement that gives ${name} a value.
 func SetVariable(name, value string) (string, error) {
 	if !variableName.MatchString(name) {
 		return "", fmt.Errorf("%q is not a variable's name, which has only letters, digits, dots, dashes and underscores", name)
 	}
-	return fmt.Sprintf("SET %s=%s;\n", name, quoteName(value)), nil
+	return fmt.Sprintf("SET %s=%s;\n", name, syntax.Backquote(value)), nil
 }
 
-// A Variable is a reference as it is written, such as ${hivevar:run_date}.
-type Variable struct{ Text, Prefix, Name string }
-
-func (v Variable) outside() bool { return v.Prefix == "env" || v.Prefix == "system" }
+// A Variable is a reference that real Spark will fill in.
+type Variable struct{ syntax.Reference }
 
 // Remedy says how to set the variable.
 func (v Variable) Remedy() string {
-	if v.outside() {
+	if v.Outside() {
 		return fmt.Sprintf("it has to be set where Spark runs, or be written as ${%s} and given with --var", v.Name)
 	}
 	return fmt.Sprintf("give it with --var %s=VALUE", v.Name)
@@ -45,16 +40,15 @@ func Unassigned(script string) (variables []Variable, err error) {
 		if strings.EqualFold(assigned["spark.sql.variable.substitute"], "false") {
 			break
 		}
-		for _, m := range reference.FindAllStringSubmatch(s.text, -1) {
-			v := Variable{m[0], m[1], m[2]}
-			_, isAssigned := assigned[v.Name]
-			open := v.outside() || slices.Contains(confPrefixes, v.Prefix) && !isAssigned
-			if open && !slices.Contains(variables, v) {
-				variables = append(variables, v)
+		for _, r := range syntax.References(s.text) {
+			_, isAssigned := assigned[r.Name]
+			open := r.Outside() || r.Setting() && !isAssigned
+			if open && !slices.Contains(variables, Variable{r}) {
+				variables = append(variables, Variable{r})
 			}
 		}
-		if m := assignment.FindStringSubmatch(s.text); m != nil {
-			assigned[m[1]] = m[2]
+		if key, value, ok := syntax.Assignment(s.text, s.tokens, target.Spark); ok {
+			assigned[strings.TrimPrefix(key, "hivevar:")] = value
 		}
 	}
 	return variables, err
@@ -62,12 +56,16 @@ func Unassigned(script string) (variables []Variable, err error) {
 
 // Substitute fills in the variables that have values, and leaves the others.
 func Substitute(script string, values map[string]string) string {
-	return reference.ReplaceAllStringFunc(script, func(text string) string {
-		if value, known := values[reference.FindStringSubmatch(text)[2]]; known {
-			return value
+	var out strings.Builder
+	done := 0
+	for at, r := range syntax.References(script) {
+		if value, known := values[r.Name]; known {
+			out.WriteString(script[done:at])
+			out.WriteString(value)
+			done = at + len(r.Text)
 		}
-		return text
-	})
+	}
+	return out.String() + script[done:]
 }
 
 // IsSetQuery gives "true" on a cluster that has a value for a reference, without fetching that value.

@@ -44,7 +44,8 @@ func (f *formatter) operand(e Expr, lowest int) { f.bracketedIf(level(e, false) 
 func (f *formatter) side(parent *Binary, e Expr, tighter int) {
 	inSpark := level(e, false) < level(parent, false)+tighter
 	inHive := level(e, true) < level(parent, true)+tighter
-	f.bracketedIf(inSpark || inHive, e)
+	bothCompare := level(e, false) == compareLevel && level(parent, false) == compareLevel
+	f.bracketedIf(inSpark || inHive || bothCompare, e)
 }
 
 // base prints what a subscript, a field or COLLATE follows.
@@ -248,11 +249,11 @@ func (f *formatter) arguments(e *Call) {
 	switch {
 	case e.Name == "extract" && len(e.Args) == 2 && word != "":
 		f.write(word, " FROM ")
-		f.operand(e.Args[1], compareLevel)
+		f.operand(e.Args[1], bitOrLevel)
 	case unitFunctions[e.Name] != "" && len(e.Args) == 3 && word != "":
 		list(f, word+", ", e.Args[1:], f.expr, "")
 	case e.Name == "position":
-		list(f, "", e.Args, func(arg Expr) { f.operand(arg, compareLevel) }, "")
+		list(f, "", e.Args, func(arg Expr) { f.operand(arg, bitOrLevel) }, "")
 	default:
 		list(f, "", e.Args, f.expr, "")
 	}
@@ -300,7 +301,7 @@ func (f *formatter) bound(b Bound) {
 	case b.Offset == nil:
 		f.write("UNBOUNDED")
 	default:
-		f.operand(b.Offset, compareLevel)
+		f.operand(b.Offset, bitOrLevel)
 	}
 	f.writeIf(b.Following, " FOLLOWING")
 	f.writeIf(!b.Following, " PRECEDING")

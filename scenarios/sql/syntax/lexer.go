@@ -100,7 +100,7 @@ func (l *lexer) measure(rest string) (TokenKind, int) {
 	case strings.HasPrefix(rest, "*/") && l.inHint:
 		return SymbolToken, len("*/")
 	case strings.HasPrefix(rest, "/*"):
-		return l.blockComment(rest)
+		return blockComment(rest)
 	case rest[0] == '`':
 		return quoted(rest, QuotedToken, false, true)
 	case isQuote(rest[0]):
@@ -142,15 +142,15 @@ func (l *lexer) lineComment(rest string) int {
 	return len(rest)
 }
 
-// blockComment measures a comment that starts with a slash and a star. Spark's comments nest, and Hive's do not.
-func (l *lexer) blockComment(rest string) (TokenKind, int) {
+// blockComment measures a comment that starts with a slash and a star. Such comments nest.
+func blockComment(rest string) (TokenKind, int) {
 	depth := 1
 	for i := len("/*"); i < len(rest); i++ {
 		switch {
 		case strings.HasPrefix(rest[i:], "*/"):
 			depth--
 			i++
-		case !l.hive && strings.HasPrefix(rest[i:], "/*") && !strings.HasPrefix(rest[i:], "/*+"):
+		case strings.HasPrefix(rest[i:], "/*") && !strings.HasPrefix(rest[i:], "/*+"):
 			depth++
 			i++
 		}

@@ -90,7 +90,7 @@ func strayCause(character string) string {
 	case len(narrow) == 1 && narrow != character:
 		return fmt.Sprintf("%c is a full-width character, as a Chinese keyboard types; use the plain %s", r, narrow)
 	case r == '。' || r == '、':
-		return fmt.Sprintf("%c is full-width punctuation, as a Chinese keyboard types; use a plain . or ,", r)
+		return fmt.Sprintf("%c is full-width punctuation, as a Chinese keyboard types; use a plain dot or comma", r)
 	case unicode.IsLetter(r):
 		return fmt.Sprintf("a name with %c in it needs backquotes", r)
 	case r == '#':

@@ -91,6 +91,8 @@ func (p *parser) keywordArguments(call *Call, args []Expr) []Expr {
 		args = append(args, p.value())
 		p.expect("FROM")
 		args = append(args, p.value())
+	case call.Name == "floor" && p.sees("TO"):
+		p.unsupported("FLOOR(... TO unit)")
 	default:
 		p.nullTreatment(call)
 		return args
@@ -145,7 +147,7 @@ func (p *parser) sortItem() SortItem {
 func (p *parser) keys() []Expr {
 	keys := p.exprs()
 	if row, ok := keys[0].(*Row); ok && p.hive && len(keys) == 1 {
-		return row.Items
+		return p.plainItems(row)
 	}
 	return keys
 }
@@ -166,6 +168,9 @@ func (p *parser) windowClauses() *Window {
 	startsFrame := (p.sees("ROWS") || p.sees("RANGE")) && p.ahead(1).Key != ")"
 	if isIdent(p.peek()) && p.ahead(1).Key != "BY" && !startsFrame && !p.sees("PARTITION") && !p.sees("ORDER") {
 		w.Base = p.ident().Text
+		if !p.hive {
+			return w // Only Hive lets a window add to a named one.
+		}
 	}
 	if word := p.acceptOne("PARTITION", "DISTRIBUTE", "CLUSTER"); word != "" {
 		p.expect("BY")

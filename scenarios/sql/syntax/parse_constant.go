@@ -21,7 +21,7 @@ func (p *parser) constant() Expr {
 	switch {
 	case token.Key == "INTERVAL":
 		return p.interval()
-	case p.hive && (token.Kind == NumberToken || token.Kind == StringToken) && intervalUnit(next) != "":
+	case p.hive && (token.Kind == NumberToken || token.Kind == StringToken) && isRangeUnit(next):
 		part := p.intervalPart() // Hive lets INTERVAL be left out.
 		return &Interval{p.since(token.Start), []IntervalPart{part}}
 	case token.Kind == NumberToken:
@@ -39,7 +39,7 @@ func (p *parser) constant() Expr {
 		return &Literal{p.take().Span, BoolLiteral, strings.ToLower(token.Key)}
 	case isTyped && next.Kind == StringToken:
 		p.take()
-		value := p.stringValue()
+		value := p.take().Value(p.engine)
 		return &Typed{p.since(token.Start), kind, value}
 	case token.Key == "X" && next.Kind == StringToken:
 		return p.binaryLiteral()
@@ -70,7 +70,7 @@ func (p *parser) integer() int {
 
 func (p *parser) binaryLiteral() Expr {
 	start := p.take().Start
-	digits := p.stringValue()
+	digits := p.take().Value(p.engine)
 	if len(digits)%2 == 1 {
 		digits = "0" + digits
 	}
@@ -96,6 +96,8 @@ func intervalUnit(t Token) string {
 	return strings.ToLower(singular)
 }
 
+func isRangeUnit(t Token) bool { return slices.Contains(rangeUnits, strings.TrimSuffix(t.Key, "S")) }
+
 // seesIntervalPart reports whether a value and its unit are n tokens ahead.
 func (p *parser) seesIntervalPart(n int) bool {
 	if p.ahead(n).Key == "-" || p.ahead(n).Key == "+" {
@@ -118,12 +120,13 @@ func (p *parser) interval() Expr {
 		}
 	case next.Kind == StringToken:
 		p.take()
-		parts = append(parts, IntervalPart{Value: p.stringValue()})
+		parts = append(parts, IntervalPart{Value: p.take().Value(p.engine)})
 	case next.Kind == NumberToken:
 		p.at += 2
 		p.expected("a unit such as DAY")
-	case next.Key == "(" && intervalUnit(p.token(p.closers[p.at+1]+1)) != "", p.startsOperand(p.at+1) && intervalUnit(p.ahead(2)) != "":
-		p.unsupported("an interval whose length is an expression, as opposed to n * INTERVAL 1 DAY,")
+	case next.Key == "(" && intervalUnit(p.token(p.closers[p.at+1]+1)) != "",
+		p.startsOperand(p.at+1) && intervalUnit(p.ahead(2)) != "":
+		p.computedInterval()
 	default:
 		return nil
 	}
@@ -131,6 +134,10 @@ func (p *parser) interval() Expr {
 		p.failAt(p.since(start), "an interval with TO can have only one value")
 	}
 	return &Interval{p.since(start), parts}
+}
+
+func (p *parser) computedInterval() {
+	p.fail("an interval whose length is an expression is %w; write n * INTERVAL '1' DAY", ErrUnsupported)
 }
 
 func (p *parser) intervalPart() IntervalPart {

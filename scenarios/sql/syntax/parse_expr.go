@@ -1,6 +1,9 @@
 package syntax
 
-import "unicode/utf8"
+import (
+	"cmp"
+	"unicode/utf8"
+)
 
 // The levels of precedence, loosest first.
 const (
@@ -60,7 +63,11 @@ func (p *parser) logic(op string, operand func() Expr) Expr {
 }
 
 func (p *parser) negation() Expr {
-	if !p.sees("!") && !p.sees("NOT") {
+	negated := p.sees("!") || p.sees("NOT")
+	if !negated && p.hive {
+		return p.hiveEquality()
+	}
+	if !negated {
 		return p.predicate()
 	}
 	start := p.take().Start
@@ -68,6 +75,18 @@ func (p *parser) negation() Expr {
 	defer p.unnest()
 	arg := p.negation()
 	return &Unary{p.since(start), "NOT", arg}
+}
+
+// hiveEquality reads = and its kin, which Hive binds more loosely than IN, LIKE, BETWEEN and the other comparisons.
+func (p *parser) hiveEquality() Expr {
+	start := p.start()
+	left := p.predicate()
+	for op := p.operator(); op == "=" || op == "<>" || op == "<=>"; op = p.operator() {
+		p.take()
+		right := p.predicate()
+		left = &Binary{p.since(start), op, left, right}
+	}
+	return left
 }
 
 var predicateWords = wordSet("BETWEEN IN LIKE ILIKE RLIKE REGEXP")
@@ -96,6 +115,10 @@ func (p *parser) predicate() Expr {
 		return in
 	case predicateWords[p.peek().Key]:
 		return p.like(start, arg, not)
+	case p.sees("<") || p.sees("<=") || p.sees(">") || p.sees(">="): // Only in Hive, where value leaves these.
+		op := p.take().Key
+		right := p.value()
+		return &Binary{p.since(start), op, arg, right}
 	}
 	return arg
 }
@@ -142,18 +165,26 @@ func (p *parser) like(start int, arg Expr, not bool) Expr {
 	return like
 }
 
-// value reads an expression that has no AND, OR, NOT or predicate outside brackets.
-func (p *parser) value() Expr { return p.binary(compareLevel) }
+// value reads an operand of a predicate.
+func (p *parser) value() Expr {
+	if p.hive {
+		return p.binary(bitOrLevel)
+	}
+	return p.binary(compareLevel)
+}
+
+// operator is the next token's key, in the usual spelling if it is an operator that has several.
+func (p *parser) operator() string { return cmp.Or(synonyms[p.peek().Key], p.peek().Key) }
 
 // binary reads operators of a level or tighter.
 func (p *parser) binary(lowest int) Expr {
 	start := p.start()
 	left := p.unary()
+	if p.hive && p.ahead(1).Key != "DISTINCT" && p.ahead(2).Key != "DISTINCT" && p.accept("IS") {
+		left = p.is(start, left) // Hive reads a + b IS NULL as a + (b IS NULL).
+	}
 	for {
-		op := p.peek().Key
-		if usual, ok := synonyms[op]; ok {
-			op = usual
-		}
+		op := p.operator()
 		level := operatorLevel(op, p.hive)
 		if level < lowest {
 			return left
@@ -183,7 +214,7 @@ func (p *parser) postfix() Expr {
 		switch {
 		case p.accept("["):
 			p.nest()
-			index := p.value()
+			index := p.expr()
 			p.unnest()
 			p.expect("]")
 			e = &Index{p.since(start), e, index}
@@ -201,151 +232,4 @@ func (p *parser) postfix() Expr {
 			return e
 		}
 	}
-}
-
-func (p *parser) primary() Expr {
-	if constant := p.constant(); constant != nil {
-		return constant
-	}
-	start := p.start()
-	switch {
-	case p.accept("*"):
-		return p.star(start, nil)
-	case p.seesSubquery():
-		query := bracketed(p, p.query)
-		return &Subquery{p.since(start), query}
-	case p.sees("(") && p.token(p.closers[p.at]+1).Key == "->":
-		return p.lambda(start, p.idents())
-	case p.sees("("):
-		return p.row()
-	case !isIdent(p.peek()) || p.lacksOperand():
-		p.missingOperand()
-	case p.ahead(1).Key == "->":
-		return p.lambda(start, []Ident{p.ident()})
-	case p.sees("CASE") && (p.prefixes() || p.ahead(1).Key == "WHEN"):
-		return p.caseWhen()
-	case p.sees("EXISTS") && p.holdsQuery(p.at+1):
-		p.take()
-		query := bracketed(p, p.query)
-		return &Exists{p.since(start), query}
-	case p.sees("CAST", "(") || p.sees("TRY_CAST", "("):
-		return p.cast()
-	}
-	return p.columnOrCall()
-}
-
-// lacksOperand reports whether the next word is a keyword, although it stands where a column of that name could.
-func (p *parser) lacksOperand() bool {
-	key := p.peek().Key
-	isCall := (key == "AND" || key == "OR") && p.ahead(1).Key == "(" && p.ahead(1).Start == p.peek().End
-	return beforeOperand[key] && p.startsOperand(p.at+1) && !isCall || beforeBy[key] && p.startsClause(p.at) || key == "NOT"
-}
-
-func (p *parser) missingOperand() {
-	if p.at > 0 && p.tokens[p.at-1].Key == "," && (p.sees(")") || p.startsClause(p.at)) {
-		p.failAt(p.tokens[p.at-1], "this comma has nothing after it; remove the trailing comma before %s", p.peek().Key)
-	}
-	if p.sees("SELECT") {
-		p.fail("expected an expression, found SELECT; a subquery needs brackets of its own")
-	}
-	p.expected("an expression")
-}
-
-func (p *parser) star(start int, qualifier []string) Expr {
-	star := &Star{Qualifier: qualifier}
-	if p.sees("EXCEPT", "(") && !p.holdsQuery(p.at+1) {
-		p.take()
-		star.Except = bracketedList(p, p.name)
-	}
-	star.Span = p.since(start)
-	return star
-}
-
-func (p *parser) lambda(start int, params []Ident) Expr {
-	p.expect("->")
-	p.nest()
-	defer p.unnest()
-	body := p.expr()
-	return &Lambda{p.since(start), params, body}
-}
-
-// row reads several values in brackets, or brackets that only group.
-func (p *parser) row() Expr {
-	start := p.start()
-	items := bracketedList(p, p.namedExpr)
-	if p.hive && intervalUnit(p.peek()) != "" {
-		p.unsupported("an interval whose length is an expression")
-	}
-	if len(items) > 1 {
-		return &Row{p.since(start), items}
-	}
-	if named, ok := items[0].(*Named); ok {
-		p.failAt(Span{named.Arg.Pos().End, named.End}, "one value in brackets cannot have an alias; is an operator or a comma missing?")
-	}
-	return items[0]
-}
-
-func (p *parser) namedExpr() Expr {
-	start := p.start()
-	e := p.expr()
-	bare := isIdent(p.peek()) && (p.ahead(1).Key == "," || p.ahead(1).Key == ")")
-	if !bare && !p.accept("AS") {
-		return e
-	}
-	name := p.ident()
-	return &Named{p.since(start), e, name.Text}
-}
-
-func (p *parser) caseWhen() Expr {
-	start := p.take().Start
-	p.nest()
-	defer p.unnest()
-	c := &Case{}
-	if !p.sees("WHEN") {
-		c.Operand = p.expr()
-	}
-	p.expect("WHEN")
-	next := "WHEN"
-	for next == "WHEN" {
-		cond := p.expr()
-		p.expect("THEN")
-		c.Whens = append(c.Whens, When{cond, p.expr()})
-		next = p.expectOne("WHEN", "ELSE", "END")
-	}
-	if next == "ELSE" {
-		c.Else = p.expr()
-		p.expect("END")
-	}
-	c.Span = p.since(start)
-	return c
-}
-
-func (p *parser) cast() Expr {
-	word := p.take()
-	cast := bracketed(p, func() *Cast {
-		arg := p.expr()
-		p.expect("AS")
-		return &Cast{Arg: arg, To: p.dataType(), Try: word.Key == "TRY_CAST"}
-	})
-	cast.Span = p.since(word.Start)
-	return cast
-}
-
-func (p *parser) columnOrCall() Expr {
-	start := p.start()
-	if p.sees("IDENTIFIER", "(") {
-		p.unsupported("IDENTIFIER with anything but a constant")
-	}
-	parts := []string{p.ident().Text}
-	for p.accept(".") {
-		if p.accept("*") {
-			return p.star(start, parts)
-		}
-		parts = append(parts, p.ident().Text)
-	}
-	name := Name{p.since(start), parts}
-	if p.sees("(") {
-		return p.call(name)
-	}
-	return &Column{name}
 }

@@ -136,7 +136,7 @@ func (p *parser) queryPrimary() Body {
 			return selectAll(table.Span, table)
 		}
 		return values
-	case p.sees("MAP") || p.sees("REDUCE"):
+	case p.seesScript():
 		p.unsupported(p.peek().Key + " ... USING")
 	case !p.sees("("):
 		p.expected("a query, such as SELECT")
@@ -150,10 +150,15 @@ func (p *parser) queryPrimary() Body {
 
 // fromFirst reads what follows a FROM clause that starts a query.
 func (p *parser) fromFirst(start int, from Table) Body {
-	if p.sees("SELECT") || p.hive {
+	if p.sees("SELECT") || p.hive || p.seesScript() {
 		return p.selectBody(start, from)
 	}
 	return selectAll(p.since(start), from)
+}
+
+// seesScript reports whether MAP or REDUCE starts a query that pipes its rows through a program.
+func (p *parser) seesScript() bool {
+	return (p.sees("MAP") || p.sees("REDUCE")) && p.startsOperand(p.at+1) && !joinWords[p.ahead(1).Key] && !p.startsClause(p.at+1)
 }
 
 func selectAll(at Span, from Table) *Select {
@@ -164,10 +169,16 @@ func (p *parser) values() *Values {
 	start := p.take().Start
 	rows := commaList(p, func() []Expr {
 		e := p.expr()
-		if row, ok := e.(*Row); ok {
-			return row.Items
+		row, ok := e.(*Row)
+		if !ok {
+			return []Expr{e}
 		}
-		return []Expr{e}
+		for i, item := range row.Items {
+			if named, ok := item.(*Named); ok {
+				row.Items[i] = named.Arg // Spark ignores these aliases.
+			}
+		}
+		return row.Items
 	})
 	return &Values{p.since(start), rows}
 }
@@ -178,6 +189,9 @@ func derivedValues(v *Values) Table {
 
 // selectBody reads SELECT and its clauses. from is nil unless FROM came first.
 func (p *parser) selectBody(start int, from Table) *Select {
+	if p.seesScript() {
+		p.unsupported(p.peek().Key + " ... USING")
+	}
 	p.expect("SELECT")
 	s := &Select{Hints: p.hints(), From: from}
 	if p.sees("TRANSFORM", "(") {
@@ -275,7 +289,7 @@ func (p *parser) groupBy() *GroupBy {
 		return &GroupBy{Span: p.since(start), All: true}
 	}
 	itemsStart := p.start()
-	g := &GroupBy{Items: commaList(p, func() Group { return p.group(p.hive) })}
+	g := &GroupBy{Items: commaList(p, func() Group { return p.group(p.hive && p.sees("(", ")")) })}
 	allPlain := !slices.ContainsFunc(g.Items, func(item Group) bool { return item.Kind != Plain })
 	switch {
 	case allPlain && p.accept("WITH", "ROLLUP"):
@@ -320,7 +334,7 @@ func (p *parser) groupingSet(lists bool) Group {
 	}
 	exprs := []Expr{p.expr()}
 	if row, ok := exprs[0].(*Row); ok && lists && row.Start == start {
-		exprs = row.Items
+		exprs = p.plainItems(row)
 	}
 	return Group{Span: p.since(start), Exprs: exprs}
 }

@@ -201,6 +201,8 @@ func (p *parser) alter() Statement {
 	case addsPartition && hasLocation:
 		p.unsupported("ALTER TABLE ... ADD PARTITION with a LOCATION")
 	case changesProperties || addsPartition || p.sees("RECOVER", "PARTITIONS") || p.sees("CONCATENATE") || p.sees("TOUCH"):
+	case (p.sees("ADD") || p.sees("SET")) && p.ahead(1).Kind == WordToken:
+		p.unsupported("ALTER " + what + " ... " + p.peek().Key + " " + p.ahead(1).Key)
 	case p.peek().Kind == WordToken:
 		p.unsupported("ALTER " + what + " ... " + p.peek().Key)
 	default:

@@ -10,9 +10,6 @@ func (p *parser) from() Table {
 		comma := p.take()
 		right := p.tablePrimary()
 		join := &Join{Span: p.since(start), OpSpan: comma.Span, How: target.Inner, Comma: true, Left: table, Right: right}
-		if p.hive {
-			p.joinCondition(join)
-		}
 		table = p.joins(start, join)
 	}
 	for p.sees("LATERAL", "VIEW") {
@@ -77,6 +74,9 @@ func (p *parser) joinOperator() *Join {
 	}
 	p.expect("JOIN")
 	join.OpSpan = p.since(start)
+	if join.Natural && (join.Cross || !join.How.Pairs()) {
+		p.failAt(join.OpSpan, "a cross, semi or anti join cannot be NATURAL")
+	}
 	return join
 }
 
@@ -142,7 +142,7 @@ func (p *parser) tableCall(name Name) *Call {
 
 // seesTableAlias reports whether an alias without AS is next.
 func (p *parser) seesTableAlias() bool {
-	return isIdent(p.peek()) && !joinWords[p.peek().Key] && !p.startsClause(p.at) && !p.sees("OUTER", "JOIN")
+	return isIdent(p.peek()) && !joinWords[p.peek().Key] && !p.startsClause(p.at) && !p.seesScript()
 }
 
 func (p *parser) aliased(start int, table Table) Table {

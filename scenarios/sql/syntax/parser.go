@@ -234,9 +234,10 @@ func (p *parser) startsClause(i int) bool {
 	switch {
 	case beforeBy[key]:
 		return next.Key == "BY"
+	case clauseWords[key] && next.Key == "FROM":
+		return setOperators[key] || !p.startsOperand(i+2)
 	case clauseWords[key]:
-		return next.Key != "," && next.Key != "FROM" && (next.Key != ")" || key == "WHERE" || key == "FROM") ||
-			next.Key == "FROM" && setOperators[key]
+		return next.Key != "," && (next.Key != ")" || key == "WHERE" || key == "FROM")
 	case key == "WINDOW":
 		return isIdent(next) && p.token(i+2).Key == "AS"
 	case key == "LATERAL":

@@ -102,6 +102,10 @@ func isSecretOption(tokens []Token, i int, inOptions bool) bool {
 	if inOptions && key.Key == "=" {
 		key = tokens[i-2]
 	}
+	closes := i+1 < len(tokens) && (tokens[i+1].Key == "," || tokens[i+1].Key == ")")
+	if !inOptions && !closes {
+		return false
+	}
 	name := strings.ToLower(strings.Trim(key.Text, "'\"`"))
 	return key.Kind != CommentToken && (isSecretName(name) || strings.HasSuffix(name, "key"))
 }
