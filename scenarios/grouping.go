@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/expr"
@@ -27,10 +25,7 @@ type grouping struct {
 	copyNumber batch.Field
 }
 
-var (
-	callPattern    = regexp.MustCompile(`(?is)^(\w+)\s*\(\s*(distinct\b)?\s*(.*?)\s*\)$`)
-	aggregateNames = []string{"count", "sum", "min", "max", "avg"}
-)
+var aggregateNames = []string{"count", "sum", "min", "max", "avg"}
 
 func (p *planner) bindGroups() (err error) {
 	g := &p.groups
@@ -49,22 +44,23 @@ func (p *planner) bindGroups() (err error) {
 
 func (p *planner) bindCall(item string) error {
 	g := &p.groups
-	body, alias := splitAlias(item)
-	m := callPattern.FindStringSubmatch(body)
-	if m == nil {
-		return errors.New("write an aggregate like count(*), sum(amount) or count(distinct user)")
+	f, written, err := parseCall(item, p.Target)
+	if err != nil {
+		return err
 	}
-	call, name := plan.Call{Func: strings.ToLower(m[1])}, strings.ToLower(m[1])
+	call, name := plan.Call{Func: written.Name}, written.Name
 	switch {
 	case !slices.Contains(aggregateNames, call.Func):
 		return text.Unknown("aggregate", call.Func, aggregateNames)
-	case m[2] != "" && call.Func != "count":
+	case len(written.Args) != 1:
+		return fmt.Errorf("%s takes one argument", name)
+	case written.Distinct && call.Func != "count":
 		return errors.New("distinct goes only in count")
-	case m[2] != "":
+	case written.Distinct:
 		call.Distinct, name = true, "distinct"
 	}
-	if m[3] != "*" || name != "count" {
-		arg, err := p.column(m[3])
+	if f.Written(written.Args[0]) != "*" || name != "count" {
+		arg, err := p.column(f.Written(written.Args[0]))
 		if err != nil {
 			return err
 		}
@@ -77,7 +73,7 @@ func (p *planner) bindCall(item string) error {
 		}
 	}
 	call.Result = typedCall(call.Func, call.Args...).Result
-	call.Result.Name = p.claim(cmp.Or(alias, name))
+	call.Result.Name = p.claim(cmp.Or(f.Alias, name))
 	g.calls = append(g.calls, call)
 	return nil
 }

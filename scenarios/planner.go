@@ -3,18 +3,22 @@ package scenarios
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/internal/source"
+	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/internal/yamlfile"
 	"github.com/skewscope/skewscope/profile"
 	"github.com/skewscope/skewscope/scenarios/plan"
+	"github.com/skewscope/skewscope/scenarios/sql"
+	"github.com/skewscope/skewscope/scenarios/sql/scalar"
+	"github.com/skewscope/skewscope/scenarios/sql/syntax"
 )
 
 // A planner holds a query with its names resolved, for the strategies to build plans from.
@@ -23,7 +27,7 @@ type planner struct {
 	ctx         context.Context
 	analyzer    *profile.Analyzer
 	maxJoinRows int64
-	macros      []expr.Definition
+	macros      []*syntax.CreateMacro
 	taken       map[string]bool // column names, in lower case
 	arm         Arm             // being planned
 
@@ -69,7 +73,7 @@ func (p *planner) note(format string, args ...any) {
 
 func (p *planner) bind() error {
 	for _, m := range p.Macros {
-		definition, err := expr.Define(m.Head, m.Body)
+		definition, err := scalar.DefineMacro(m.Head, m.Body, p.Target)
 		if err != nil {
 			return yamlfile.At(m.line, err)
 		}
@@ -117,8 +121,11 @@ func (p *planner) resolve(name string, n int) (found *input, field batch.Field, 
 	return nil, field, err
 }
 
-func (p *planner) scope(column func(in *input, f batch.Field) expr.Expr) expr.Scope {
-	return expr.Scope{Target: p.Target, Macros: p.macros, Resolve: func(name string) (expr.Expr, error) {
+// A finder gives a column's name its meaning.
+type finder = func(name string) (expr.Expr, error)
+
+func (p *planner) finder(column func(in *input, f batch.Field) expr.Expr) finder {
+	return func(name string) (expr.Expr, error) {
 		if p.Kind == UnionKind {
 			return p.unionColumn(name)
 		}
@@ -127,11 +134,17 @@ func (p *planner) scope(column func(in *input, f batch.Field) expr.Expr) expr.Sc
 			return nil, err
 		}
 		return column(in, f), nil
-	}}
+	}
 }
 
-func (p *planner) reading() expr.Scope {
-	return p.scope(func(in *input, f batch.Field) expr.Expr { return expr.Ref(in.use(f)) })
+func (p *planner) reading() finder {
+	return p.finder(func(in *input, f batch.Field) expr.Expr { return expr.Ref(in.use(f)) })
+}
+
+func (p *planner) scope(f *scalar.Fragment, find finder) *scalar.Scope {
+	scope := f.Scope(find)
+	scope.Context, scope.Macros = p.ctx, p.macros
+	return scope
 }
 
 // bindWhere moves each part of the filter that needs only one table to that table, as every engine does.
@@ -139,52 +152,70 @@ func (p *planner) bindWhere() error {
 	if p.Query.Where == "" {
 		return nil
 	}
-	syntax, err := expr.Parse(p.Query.Where)
+	where, err := scalar.ParseFragment(p.Query.Where, p.Target)
 	if err != nil {
 		return fmt.Errorf("where: %w", err)
 	}
-	for _, part := range syntax.Conjuncts() {
+	for _, part := range where.Conjuncts() {
 		var owners []*input
-		cond, err := p.scope(func(in *input, f batch.Field) expr.Expr {
+		cond, err := p.scope(where, p.finder(func(in *input, f batch.Field) expr.Expr {
 			owners = append(owners, in)
 			return expr.Ref(f)
-		}).Condition(part)
+		})).Condition(part)
 		if err != nil {
 			return fmt.Errorf("where: %w", err)
 		}
 		p.where = expr.And(p.where, cond)
 		// It has been bound once, so it binds again.
 		if owners = slices.Compact(owners); len(owners) == 1 && !owners[0].padded {
-			cond, _ = p.scope(func(in *input, f batch.Field) expr.Expr { return expr.Ref(in.storedAs(f)[0]) }).Condition(part)
+			stored := p.finder(func(in *input, f batch.Field) expr.Expr { return expr.Ref(in.storedAs(f)[0]) })
+			cond, _ = p.scope(where, stored).Condition(part)
 			owners[0].filter = expr.And(owners[0].filter, cond)
 		} else {
-			cond, _ = p.reading().Condition(part)
+			cond, _ = p.scope(where, p.reading()).Condition(part)
 			p.residual = expr.And(p.residual, cond)
 		}
 	}
 	return nil
 }
 
-var aliased = regexp.MustCompile("(?is)^(.*\\S)\\s+as\\s+(?:([\\pL_][\\pL\\pN_]*)|`([^`]+)`)$")
-
-func splitAlias(item string) (body, alias string) {
-	if m := aliased.FindStringSubmatch(strings.TrimSpace(item)); m != nil {
-		return m[1], m[2] + m[3]
+// parseCall reads a call with an optional AS. Its one argument may be a column's name that SQL would need quotes for.
+func parseCall(item string, on target.Target) (*scalar.Fragment, *syntax.Call, error) {
+	f, err := scalar.ParseNamed(item, on)
+	if start, end := strings.Index(item, "(")+1, strings.LastIndex(item, ")"); err != nil && start > 0 && end > start {
+		name := strings.TrimSpace(item[start:end])
+		if word, rest, _ := strings.Cut(name, " "); strings.EqualFold(word, "distinct") {
+			item, name = item[:start]+"distinct "+item[end:], strings.TrimSpace(rest)
+			start, end = start+len("distinct "), start+len("distinct ")
+		}
+		quoted, quotedErr := scalar.ParseNamed(item[:start]+sql.Quote(name)+item[end:], on)
+		if quotedErr == nil && !strings.ContainsAny(name, "('") {
+			f, err = quoted, nil
+		}
 	}
-	return strings.TrimSpace(item), ""
+	if err != nil {
+		return nil, nil, err
+	}
+	call, ok := f.Expr.(*syntax.Call)
+	if !ok || call.Over != nil || call.Filter != nil || call.IgnoreNulls || call.WithinGroup != nil {
+		return nil, nil, errors.New("write a call like count(*), sum(amount) as total or count(distinct user)")
+	}
+	return f, call, nil
 }
 
 // column reads a column's name, however odd, or else an expression with an optional AS.
 func (p *planner) column(item string) (plan.Column, error) {
-	scope := p.reading()
-	e, err := scope.Resolve(item)
-	body, alias := splitAlias(item)
-	if err == nil {
-		alias = ""
-	} else if syntax, parseErr := expr.Parse(body); parseErr == nil {
-		e, err = scope.Bind(syntax)
-	} else if strings.ContainsAny(item, "('") {
-		err = fmt.Errorf("%s: %w", item, parseErr)
+	e, err := p.reading()(item)
+	alias := ""
+	if err != nil {
+		f, parseErr := scalar.ParseNamed(item, p.Target)
+		switch {
+		case parseErr == nil && (f.Alias == "" || strings.Contains(strings.ToLower(item[f.Expr.Pos().End:]), "as")):
+			e, err = p.scope(f, p.reading()).Bind(f.Expr)
+			alias = f.Alias
+		case strings.ContainsAny(item, "('"):
+			err = fmt.Errorf("%s: %w", item, cmp.Or(parseErr, errors.New("write AS before the name")))
+		}
 	}
 	if err != nil {
 		return plan.Column{}, err

@@ -3,12 +3,12 @@ package scenarios
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/synth"
 )
@@ -118,7 +118,10 @@ func (q *Query) tables() []string {
 
 func (q *Query) aggregated() bool { return len(q.GroupBy) > 0 || len(q.Aggregates) > 0 }
 
-var distinctCall = regexp.MustCompile(`(?i)^\s*\w+\s*\(\s*distinct\b`)
+func isDistinctCall(item string) bool {
+	_, call, err := parseCall(item, target.Spark)
+	return err == nil && call.Distinct
+}
 
 func (q *Query) kind(tables []string) (Kind, error) {
 	for i, name := range q.tables() {
@@ -131,7 +134,7 @@ func (q *Query) kind(tables []string) (Kind, error) {
 	joins, kinds := q.joins(), []Kind(nil)
 	for kind, present := range map[Kind]bool{
 		JoinKind: len(joins) == 1 && !joins[0].cross(), CrossKind: slices.ContainsFunc(joins, Join.cross), ChainKind: len(joins) > 1,
-		DistinctKind: len(joins) == 0 && slices.ContainsFunc(q.Aggregates, distinctCall.MatchString), SetsKind: q.Grouping != "" || len(q.GroupingSets) > 0,
+		DistinctKind: len(joins) == 0 && slices.ContainsFunc(q.Aggregates, isDistinctCall), SetsKind: q.Grouping != "" || len(q.GroupingSets) > 0,
 		UnionKind: len(q.Union) > 0, OrderKind: len(q.OrderBy) > 0, ClusterKind: len(q.ClusterBy) > 0,
 		TopKind: q.Top != nil, WindowKind: q.Window != nil, SampleKind: q.Sample != nil,
 	} {

@@ -54,14 +54,20 @@ func (p *planner) bindWindow() error {
 }
 
 func (p *planner) windowCall(item string) (call plan.WindowCall, err error) {
-	body, alias := splitAlias(item)
-	name, list, _ := strings.Cut(strings.TrimSuffix(body, ")"), "(")
-	call.Func = strings.ToLower(strings.TrimSpace(name))
+	f, written, err := parseCall(item, p.Target)
+	if err != nil {
+		return call, err
+	}
+	name := written.Name
+	call.Func = name
 	form, known := windowForms[call.Func]
 	if !known {
 		return call, text.Unknown("window function", call.Func, slices.Sorted(maps.Keys(windowForms)))
 	}
-	args, wanted := yamlfile.Split(list), yamlfile.Split(form)
+	args, wanted := make([]string, max(len(written.Args), 1)), yamlfile.Split(form)
+	for i, arg := range written.Args {
+		args[i] = strings.Trim(f.Written(arg), "`")
+	}
 	if len(wanted) == 2 && len(args) == 1 {
 		args = append(args, "1")
 	}
@@ -69,7 +75,7 @@ func (p *planner) windowCall(item string) (call plan.WindowCall, err error) {
 		return call, fmt.Errorf("write it as %s(%s)", call.Func, form)
 	}
 	var operands []expr.Expr
-	if name = call.Func; wanted[0] == "COLUMN" {
+	if wanted[0] == "COLUMN" {
 		fields, err := pick(plan.FieldsOf(p.selected), args[:1])
 		if err != nil {
 			return call, err
@@ -83,6 +89,6 @@ func (p *planner) windowCall(item string) (call plan.WindowCall, err error) {
 		operands = append(operands, expr.Int(int(n)))
 	}
 	call = running(call.Func, operands...)
-	call.Result.Name = p.claim(cmp.Or(alias, name))
+	call.Result.Name = p.claim(cmp.Or(f.Alias, name))
 	return call, err
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/reports"
 	"github.com/skewscope/skewscope/scenarios"
 )
@@ -26,7 +25,7 @@ func adviseCommand() *cli.Command {
 }
 
 func (f *flags) question() scenarios.Question {
-	parse(f, "where", expr.Parse)
+	f.checkExpression("where")
 	q := scenarios.Question{
 		Table: scenarios.Table{Path: f.table(), Where: f.String("where"), Types: f.pairs("type")},
 		Join:  scenarios.Table{Path: f.String("join"), Types: f.pairs("join-type")}, On: f.join(), How: f.String("how"),

@@ -13,6 +13,7 @@ import (
 	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/runner/spark"
+	"github.com/skewscope/skewscope/scenarios/sql/scalar"
 )
 
 const (
@@ -114,6 +115,11 @@ func parse[T comparable](f *flags, name string, parser func(string) (T, error)) 
 		}
 	}
 	return value
+}
+
+// checkExpression reports a syntax error in a flag as wrong usage.
+func (f *flags) checkExpression(name string) {
+	parse(f, name, func(text string) (*scalar.Fragment, error) { return scalar.ParseFragment(text, f.target()) })
 }
 
 // list is parse for values with commas between them.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/internal/outdir"
 	"github.com/skewscope/skewscope/internal/source"
 	"github.com/skewscope/skewscope/internal/text"
@@ -32,7 +31,7 @@ func profileCommand() *cli.Command {
 }
 
 func (f *flags) profileOptions() profile.Options {
-	parse(f, "where", expr.Parse)
+	f.checkExpression("where")
 	parse(f, "sample", source.ParseSample)
 	opts := profile.Options{
 		Where: f.String("where"), Sample: f.String("sample"), Types: f.pairs("type"), Target: f.target(), Reducers: f.reducers(),

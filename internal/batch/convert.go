@@ -93,23 +93,27 @@ func toFloat(dst, src *Vector, i int) bool {
 }
 
 func toExact(dst, src *Vector, i int) bool {
-	n, intact := src.Unscaled(i), true
-	switch up := int32(dst.Type.Scale - src.Type.Scale); {
-	case up > 0 && n != decimal128.Num{} && (up == MaxPrecision || !n.FitsInPrecision(MaxPrecision-up)):
-		dst.AppendNull()
-		return false
-	case up > 0:
-		n = n.IncreaseScaleBy(up)
-	case up < 0:
-		cut := n.ReduceScaleBy(-up, dst.Type.Kind == Decimal)
-		n, intact = cut, cut.IncreaseScaleBy(-up) == n
-	}
-	if !dst.Type.Holds(n) {
+	n, fits := Rescale(src.Unscaled(i), src.Type.Scale, dst.Type)
+	if !fits {
 		dst.AppendNull()
 		return false
 	}
 	dst.AppendUnscaled(n)
-	return intact
+	lost := int32(src.Type.Scale - dst.Type.Scale)
+	return lost <= 0 || n.IncreaseScaleBy(lost) == src.Unscaled(i)
+}
+
+// Rescale gives an unscaled value the scale of another type. For a decimal it rounds, and for an integer it cuts.
+func Rescale(n decimal128.Num, scale int, to Type) (_ decimal128.Num, fits bool) {
+	switch up := int32(to.Scale - scale); {
+	case up > 0 && n != decimal128.Num{} && (up == MaxPrecision || !n.FitsInPrecision(MaxPrecision-up)):
+		return n, false
+	case up > 0:
+		n = n.IncreaseScaleBy(up)
+	case up < 0:
+		n = n.ReduceScaleBy(-up, to.Kind == Decimal)
+	}
+	return n, to.Holds(n)
 }
 
 func toTime(dst, src *Vector, i int) bool {

@@ -62,6 +62,8 @@ type Type struct {
 	parts *[]Field // of a nested type
 }
 
+func (k Kind) String() string { return kindNames[k] }
+
 // Type returns the type of a kind that has no parameters.
 func (k Kind) Type() Type { return Type{Kind: k} }
 

@@ -14,7 +14,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/google/uuid"
-	"github.com/shopspring/decimal"
 )
 
 // A Value is one cell, for the few rows that are named in a plan or a report.
@@ -211,7 +210,7 @@ func (x Value) String() string {
 		}
 		return strconv.FormatFloat(f, format, -1, 32<<Bit(t.Kind == Float64))
 	case t.Kind == Decimal:
-		return decimal.NewFromBigInt(x.Unscaled().BigInt(), -int32(t.Scale)).StringFixed(int32(t.Scale))
+		return x.Exact().StringFixed(int32(t.Scale))
 	case t.Kind == Date:
 		return x.Time().Format(time.DateOnly)
 	case t.Kind == Time:

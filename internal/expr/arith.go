@@ -1,58 +1,193 @@
 package expr
 
 import (
-	"fmt"
 	"math"
+	"math/bits"
 
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/mem"
+	"github.com/skewscope/skewscope/internal/target"
 )
 
-// An operation works on words, and reports whether the result fits.
-type operation func(a, b int64) (int64, bool)
+func (e Arith) divides() bool { return e.Op == "/" || e.Op == "%" || e.Op == "DIV" }
 
-var intOperations = map[string]operation{
-	"+": func(a, b int64) (int64, bool) { return a + b, (a+b > a) == (b > 0) },
-	"-": func(a, b int64) (int64, bool) { return a - b, (a-b < a) == (b > 0) },
-	"*": func(a, b int64) (int64, bool) {
-		return a * b, a == 0 || a*b/a == b && (a != -1 || b != math.MinInt64)
-	},
-	"%":   func(a, b int64) (int64, bool) { return a % b, true },
-	"DIV": func(a, b int64) (int64, bool) { return a / b, a != math.MinInt64 || b != -1 },
+// A calculator computes one Arith. Under ANSI rules an overflow or a zero divisor fails the query.
+// Otherwise an integer wraps around, and anything else is NULL.
+type calculator struct {
+	Env
+	Arith
+	args        *batch.Batch
+	left, right *batch.Vector
+	out         *batch.Vector
 }
 
-var floatOperations = map[string]func(a, b float64) float64{
-	"+": func(a, b float64) float64 { return a + b },
-	"-": func(a, b float64) float64 { return a - b },
-	"*": func(a, b float64) float64 { return a * b },
-	"/": func(a, b float64) float64 { return a / b },
-	"%": math.Mod,
+func (env Env) arith(e Arith, out *batch.Vector) Kernel {
+	c := &calculator{Env: env, Arith: e, out: out}
+	compute := c.integers
+	switch a, b := e.Left.Type(), e.Right.Type(); {
+	case !a.Numeric() || !b.Numeric():
+		compute = c.times
+	case a.Kind == batch.Decimal:
+		compute = newDecimals(c).compute
+	case a.Float():
+		compute = c.floats
+	}
+	return env.flattened(e, func(args *batch.Batch) (*batch.Vector, error) {
+		c.args, c.left, c.right = args, args.Cols[0], args.Cols[1]
+		return out, compute()
+	})
 }
 
-// arith follows the target: under ANSI rules an overflow or a zero divisor fails the query.
-// Otherwise the first wraps and the second gives NULL.
-func (env Env) arith(op string, out *batch.Vector) Kernel {
-	apply, divides := intOperations[op], op == "/" || op == "%" || op == "DIV"
-	if out.Type.Float() {
-		float := floatOperations[op]
-		apply = func(a, b int64) (int64, bool) {
-			return batch.FloatWord(float(batch.WordFloat(a), batch.WordFloat(b))), true
+// fails reports whether an invalid result fails the query. With dates and intervals it does in any mode.
+func (c *calculator) fails() bool {
+	return !c.Try && (c.Target.ANSI() || c.Target.IsSpark() && !(c.left.Type.Numeric() && c.right.Type.Numeric()))
+}
+
+// failure is the error for a row whose result is invalid, or nil if that only makes it NULL.
+func (c *calculator) failure(i int, class string) error {
+	if !c.fails() || c.args.AnyNull(i) {
+		return nil
+	}
+	fail := c.Fail
+	if c.left.Type.Numeric() && c.right.Type.Numeric() {
+		fail = c.FailANSI
+	}
+	return fail(class, "%s %s %s has no result of type %s", c.left.Value(i), c.Op, c.right.Value(i), c.Type())
+}
+
+// invalid makes a row of words NULL, unless it fails the query.
+func (c *calculator) invalid(words *batch.Vector, i int, class string) error {
+	words.Valid = mem.Extend(words.Mem, words.Valid, c.args.Len, 1)
+	words.Words[i], words.Valid[i] = 0, 0
+	return c.failure(i, class)
+}
+
+// zeroDivisors deals with the rows that were divided by zero, and with those that have a NULL operand.
+func (c *calculator) zeroDivisors(words *batch.Vector, divisors []int64) error {
+	inheritNulls(words, c.args)
+	if !c.divides() {
+		return nil
+	}
+	for i, divisor := range divisors {
+		if divisor<<1 == 0 && (divisor == 0 || c.right.Type.Float()) && !words.IsNull(i) { // Hive has a negative zero.
+			if err := c.invalid(words, i, "DIVIDE_BY_ZERO"); err != nil {
+				return err
+			}
 		}
 	}
-	return func(args *batch.Batch) (*batch.Vector, error) {
-		words, left, right := out.SetWords(args.Len), args.Cols[0], args.Cols[1]
-		for i := range words {
-			fits := false
-			if divides && right.Words[i] == 0 {
-				out.Valid = mem.Extend(env.Mem, out.Valid, args.Len, 1)
-				words[i], out.Valid[i] = 0, 0
-			} else {
-				words[i], fits = apply(left.Words[i], right.Words[i])
-			}
-			if !fits && env.Target.ANSI() && !left.IsNull(i) && !right.IsNull(i) {
-				return nil, fmt.Errorf("with ANSI mode on, Spark fails this query at %s %s %s", left.Value(i), op, right.Value(i))
+	return nil
+}
+
+// combine applies an operator to words, and wraps around at 64 bits. A zero divisor is taken as 1.
+func combine(op string, out, a, b []int64) {
+	a, b = a[:len(out)], b[:len(out)]
+	switch op {
+	case "+":
+		for i := range out {
+			out[i] = a[i] + b[i]
+		}
+	case "-":
+		for i := range out {
+			out[i] = a[i] - b[i]
+		}
+	case "*":
+		for i := range out {
+			out[i] = a[i] * b[i]
+		}
+	case "%":
+		for i := range out {
+			out[i] = a[i] % nonZero(b[i])
+		}
+	case "DIV":
+		for i := range out {
+			out[i] = a[i] / nonZero(b[i])
+		}
+	case "&":
+		for i := range out {
+			out[i] = a[i] & b[i]
+		}
+	case "|":
+		for i := range out {
+			out[i] = a[i] | b[i]
+		}
+	default:
+		for i := range out {
+			out[i] = a[i] ^ b[i]
+		}
+	}
+}
+
+func nonZero(w int64) int64 { return w | int64(batch.Bit(w == 0)) }
+
+// overflows reports whether combine wraps around for two words.
+func overflows(op string, a, b int64) bool {
+	switch op {
+	case "+":
+		return (a+b > a) != (b > 0)
+	case "-":
+		return (a-b < a) != (b > 0)
+	case "*":
+		high, low := bits.Mul64(uint64(a), uint64(b))
+		return int64(high)-a>>63&b-b>>63&a != int64(low)>>63
+	}
+	return op == "DIV" && a == math.MinInt64 && b == -1
+}
+
+func (c *calculator) integers() error {
+	words, a, b, t := c.out.SetWords(c.args.Len), c.left.Words, c.right.Words, c.Type()
+	combine(c.Op, words, a, b)
+	if err := c.zeroDivisors(c.out, b); err != nil {
+		return err
+	}
+	checked := c.Target.ANSI() || c.Try
+	switch {
+	case t.Kind != batch.Int64 && batch.MagnitudeBits(words) < t.Bits():
+		return nil
+	case t.Kind == batch.Int64 && (!checked || batch.MagnitudeBits(a)+batch.MagnitudeBits(b) < 62):
+		return nil
+	}
+	for i, w := range words {
+		words[i] = target.Wrap(w, t)
+		if checked && (words[i] != w || overflows(c.Op, a[i], b[i])) {
+			if err := c.invalid(c.out, i, "ARITHMETIC_OVERFLOW"); err != nil {
+				return err
 			}
 		}
-		return inheritNulls(out, args), nil
 	}
+	return nil
+}
+
+func (c *calculator) floats() error {
+	words := c.out.SetWords(c.args.Len)
+	out, a, b := mem.Cast[float64](words), mem.Cast[float64](c.left.Words), mem.Cast[float64](c.right.Words)
+	switch c.Op {
+	case "+":
+		for i := range out {
+			out[i] = a[i] + b[i]
+		}
+	case "-":
+		for i := range out {
+			out[i] = a[i] - b[i]
+		}
+	case "*":
+		for i := range out {
+			out[i] = a[i] * b[i]
+		}
+	case "/":
+		for i := range out {
+			out[i] = a[i] / b[i]
+		}
+	default:
+		for i := range out {
+			out[i] = math.Mod(a[i], b[i])
+		}
+	}
+	single := c.Type().Kind == batch.Float32
+	for i, f := range out {
+		if single { // A double has room enough that rounding twice gives the same float as rounding once.
+			f = float64(float32(f))
+		}
+		words[i] = batch.FloatWord(f)
+	}
+	return c.zeroDivisors(c.out, c.right.Words)
 }

@@ -16,6 +16,23 @@ type Function struct {
 	TakesNull bool
 	// Volatile is set if equal arguments can give different results. Such a call is never folded, copied or moved.
 	Volatile bool
+	// Eager is set if Spark computes every argument even after one that makes the result NULL.
+	Eager bool
+	// Expand, if set, stands in for Bind and Kernel: it gives what a call means. It may repeat first, which is still
+	// computed only once.
+	Expand func(s Session, first Expr, rest []Expr) (Expr, error)
+	// Branches is set if some arguments are computed only for the rows that reach them.
+	Branches bool
+	// Form, if set, says how an operator is written, with %s for each of its operands.
+	Form func(operands int) string
+}
+
+// Unknown is a call of f that cannot be computed, since an argument cannot.
+func (f *Function) Unknown(args []Expr) Unknown {
+	if f.Form != nil {
+		return Unknown{Form: f.Form(len(args)), Args: args}
+	}
+	return Unknown{Name: f.Name, Args: args}
 }
 
 // A Row is one row of a call's arguments. A function reads it, and adds exactly one value to Out.
@@ -41,7 +58,8 @@ func (r *Row) Bytes(arg int) []byte { return r.Args[arg].Bytes(r.I) }
 func (r *Row) Value(arg int) batch.Value { return r.Args[arg].Value(r.I) }
 
 // RowWise makes a Function's Kernel from a function of one row, which prepare returns for each call and task.
-// Unless the function TakesNull, it is not shown a row that has a NULL.
+// Unless the function TakesNull, it is not shown a row that has a NULL. Like any kernel that is not volatile, it may be
+// shown the entries of a dictionary in place of its rows.
 func RowWise(prepare func(env Env, call Call) func(*Row) error) func(Env, Call, *batch.Vector) Kernel {
 	return func(env Env, call Call, out *batch.Vector) Kernel {
 		compute, row := prepare(env, call), &Row{Out: out}

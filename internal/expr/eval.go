@@ -1,7 +1,9 @@
 package expr
 
 import (
+	"fmt"
 	"math"
+	"slices"
 
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/mem"
@@ -23,65 +25,13 @@ type Eval func(*batch.Batch) (*batch.Vector, error)
 type Kernel func(args *batch.Batch) (*batch.Vector, error)
 
 // Compile prepares e, whose columns must all be in the input.
-func (env Env) Compile(e Expr) Eval {
-	out := batch.NewVector(e.Type(), env.Mem)
-	var k Kernel
-	switch e := e.(type) {
-	case ColumnRef:
-		i := batch.Positions(env.Input, []batch.Field{e.Field})[0]
-		return func(b *batch.Batch) (*batch.Vector, error) { return b.Cols[i], nil }
-	case Literal:
-		one := e.Value.Vector()
-		k = func(args *batch.Batch) (*batch.Vector, error) {
-			out.Repeat(one, args.Len)
-			return out, nil
-		}
-	case Cast:
-		k = env.cast(e, out)
-	case Compare:
-		k = env.flattened(e, compare(e.Op, out))
-	case Arith:
-		k = env.flattened(e, env.arith(e.Op, out))
-	case Logic:
-		k = env.flattened(e, logical(e.Op, out))
-	case Not:
-		k = env.flattened(e, negate(out))
-	case IsNull:
-		k = isNull(out)
-	case In:
-		k = env.in(e, out)
-	case Like:
-		k = env.like(e, out)
-	case If:
-		k = env.flattened(e, env.choose(out))
-	case Bucket:
-		k = env.bucket(env.Target.Bucketer(e.N, env.Mem), out)
-	case Random:
-		k = env.bucket(target.Spark.Bucketer(math.MaxInt32, env.Mem), out)
-	case Band:
-		k = env.flattened(e, band(e, out))
-	case Macro:
-		k = Kernel(Env{env.Session, env.Task, e.Params, env.Mem}.Compile(e.Body))
-	case Call:
-		k = e.Func.Kernel(env, e, out)
-	case Unknown:
-		return env.Compile(Literal{batch.NullOf(e.Type())})
-	}
-	operands := env.Project(e.operands())
-	return func(b *batch.Batch) (*batch.Vector, error) {
-		args, err := operands(b)
-		if err != nil {
-			return nil, err
-		}
-		return k(args)
-	}
-}
+func (env Env) Compile(e Expr) Eval { return env.compiler().compile(e).eval }
 
 // Project prepares several expressions, to be computed as one batch.
 func (env Env) Project(exprs []Expr) func(*batch.Batch) (*batch.Batch, error) {
-	evals := make([]Eval, len(exprs))
+	c, evals := env.compiler(), make([]Eval, len(exprs))
 	for i, e := range exprs {
-		evals[i] = env.Compile(e)
+		evals[i] = c.compile(e).eval
 	}
 	out := &batch.Batch{Cols: make([]*batch.Vector, len(exprs))}
 	return func(b *batch.Batch) (_ *batch.Batch, err error) {
@@ -96,21 +46,25 @@ func (env Env) Project(exprs []Expr) func(*batch.Batch) (*batch.Batch, error) {
 }
 
 // Passing prepares a condition, to list the rows where it is true. The list is valid until the next call.
+// Each of its conjuncts is tested only on the rows that passed those before it.
 func (env Env) Passing(cond Expr) func(*batch.Batch) ([]int32, error) {
-	eval, flat := env.Compile(cond), batch.NewVector(boolean, env.Mem)
+	tests, flat := env.compiler().branches(deciding(Logic{"AND", Conjuncts(cond)})), batch.NewVector(boolean, env.Mem)
 	var rows []int32
 	return func(b *batch.Batch) ([]int32, error) {
-		v, err := eval(b)
-		if err != nil {
-			return nil, err
+		rows = batch.Sequence(mem.Resize(env.Mem, rows[:0], b.Len), 0)
+		for t := 0; t < len(tests) && len(rows) > 0; t++ {
+			v, err := tests[t].on(b, rows)
+			if err != nil {
+				return nil, err
+			}
+			n := 0
+			for i, pass := range v.Flat(flat).Words {
+				rows[n] = rows[i]
+				n += int(pass)
+			}
+			rows = rows[:n]
 		}
-		rows = mem.Resize(env.Mem, rows[:0], b.Len)
-		n := 0
-		for i, pass := range v.Flat(flat).Words {
-			rows[n] = int32(i)
-			n += int(pass)
-		}
-		return rows[:n], nil
+		return rows, nil
 	}
 }
 
@@ -127,6 +81,112 @@ func (env Env) Filter(cond Expr, width int, next batch.Sink) batch.Sink {
 		}
 		kept.Take(b, rows)
 		return next(kept)
+	}
+}
+
+// A compiler turns expressions over one input into Evals.
+type compiler struct {
+	Env
+	positions map[batch.Field]int
+	width     int   // of the input, and of the values that share has added to it
+	read      []int // the positions that have been read, with repeats
+}
+
+// compiled is an expression that is ready to run.
+type compiled struct {
+	eval Eval
+	// harmless is set if it is cheap and cannot fail, so that it may be computed for rows that do not need it.
+	harmless bool
+}
+
+func (env Env) compiler() *compiler {
+	c := &compiler{Env: env, positions: make(map[batch.Field]int, len(env.Input)), width: len(env.Input)}
+	for i, f := range slices.Backward(env.Input) {
+		c.positions[f] = i
+	}
+	return c
+}
+
+func (c *compiler) compile(e Expr) compiled {
+	switch e := e.(type) {
+	case ColumnRef:
+		i, ok := c.positions[e.Field]
+		if !ok {
+			panic(fmt.Sprintf("expr: %v is not among %v", e.Field, c.Input))
+		}
+		c.read = append(c.read, i)
+		return compiled{func(b *batch.Batch) (*batch.Vector, error) { return b.Cols[i], nil }, true}
+	case Literal:
+		one, out := e.Value.Vector(), batch.NewVector(e.Type(), c.Mem)
+		return compiled{func(b *batch.Batch) (*batch.Vector, error) {
+			out.Repeat(one, b.Len)
+			return out, nil
+		}, true}
+	case Unknown:
+		return c.compile(Null(e.Type()))
+	case Logic:
+		return c.logic(e)
+	case If:
+		return c.choose(e)
+	case Call:
+		if e.Func == coalesce {
+			return c.coalesce(e)
+		}
+		if e.Func.Expand != nil {
+			return c.share(e)
+		}
+	default:
+	}
+	return c.operator(e, c.kernel(e, batch.NewVector(e.Type(), c.Mem)))
+}
+
+// kernel prepares a node that is computed from all of its operands.
+func (env Env) kernel(e Expr, out *batch.Vector) Kernel {
+	switch e := e.(type) {
+	case Cast:
+		return env.flattened(e, env.cast(e, out))
+	case Compare:
+		return env.flattened(e, compare(e.Op, out))
+	case Arith:
+		return env.arith(e, out)
+	case Not:
+		return env.flattened(e, negate(out))
+	case IsNull:
+		return isNull(out)
+	case In:
+		return env.in(e, out)
+	case Like:
+		return env.like(e, out)
+	case Bucket:
+		return env.bucket(env.Target.Bucketer(e.N, env.Mem), out)
+	case Random:
+		return env.bucket(target.Spark.Bucketer(math.MaxInt32, env.Mem), out)
+	case Band:
+		return env.flattened(e, band(e, out))
+	case Macro:
+		env.Input = e.Params
+		return Kernel(env.Compile(e.Body))
+	case Call:
+		return e.Func.Kernel(env, e, out)
+	default:
+		panic(fmt.Sprintf("expr: %T has no kernel", e))
+	}
+}
+
+// harmless says of e's own step what compiled.harmless does.
+func (env Env) harmless(e Expr) bool {
+	switch e := e.(type) {
+	case Compare, Not, IsNull, In:
+		return true
+	case Cast:
+		return target.Widens(e.Arg.Type(), e.To)
+	case Arith:
+		t := e.Type()
+		numbers := e.Left.Type().Numeric() && e.Right.Type().Numeric()
+		fits := t.Float() || t.Kind == batch.Decimal && t.Precision < batch.MaxPrecision
+		return numbers && (!env.Target.ANSI() || fits && !e.divides())
+	default:
+		return false
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package expr holds typed SQL expressions as plain data, reads them from text and evaluates them on batches.
+// Package expr holds typed SQL expressions as plain data, builds them by the target's rules and evaluates them on batches.
 package expr
 
 import (
@@ -7,7 +7,7 @@ import (
 	"github.com/skewscope/skewscope/internal/batch"
 )
 
-// An Expr is one of the types in this file. The operands of an operator always have the same type.
+// An Expr is one of the types in this file. Every cast is explicit: the operands of a comparison have one type.
 //
 //sumtype:decl
 type Expr interface {
@@ -22,19 +22,23 @@ type (
 	Literal struct{ Value batch.Value }
 	// Cast converts by the target's rules. With Try, a value that fails is NULL even under ANSI rules.
 	Cast struct {
-		Arg Expr
-		To  batch.Type
-		Try bool
+		Arg    Expr
+		To     batch.Type
+		Try    bool
+		Length int // if it is not 0, the most characters that a char or a varchar keeps
 	}
-	// Compare is one of = <> < <= > >=.
+	// Compare is one of = <> < <= > >= <=>.
 	Compare struct {
 		Op          string
 		Left, Right Expr
 	}
-	// Arith is one of + - * % on bigints or doubles, / on doubles, or DIV on bigints.
+	// Arith is one of + - * / % DIV & | ^. With Try, a result that ANSI rules refuse is NULL.
+	// Numbers other than decimals have one type, which is that of the result.
 	Arith struct {
 		Op          string
 		Left, Right Expr
+		Result      batch.Type // may be left out if it is the left operand's
+		Try         bool
 	}
 	// Logic is AND or OR, in three-valued logic.
 	Logic struct {
@@ -52,8 +56,9 @@ type (
 	}
 	// Like matches a pattern of % and _.
 	Like struct {
-		Arg     Expr
-		Pattern string
+		Arg, Pattern Expr
+		Escape       rune
+		IgnoreCase   bool
 	}
 	// If is Then where Cond is true, and Else where it is false or NULL.
 	If struct{ Cond, Then, Else Expr }
@@ -77,8 +82,9 @@ type (
 	}
 	// Unknown is a function that skewscope cannot compute, or any operation on its result. Its type is Opaque.
 	Unknown struct {
-		Name string
+		Name string // of a function
 		Args []Expr
+		Form string // how an operator is written, with %s for each operand
 	}
 	// Macro is a named expression. Body reads only Params, which take the values of Args.
 	Macro struct {
@@ -103,6 +109,12 @@ func Refs(fields []batch.Field) []Expr {
 
 // Int is an int constant.
 func Int(n int) Expr { return Literal{batch.Int(batch.Int32, int64(n))} }
+
+// Bool is TRUE or FALSE.
+func Bool(b bool) Expr { return Literal{batch.Int(batch.Bool, int64(batch.Bit(b)))} }
+
+// Null is a NULL of type t.
+func Null(t batch.Type) Expr { return Literal{batch.NullOf(t)} }
 
 // Named makes e a macro whose parameters are the columns that it reads.
 func Named(name string, e Expr) Expr { return Macro{name, Columns(e), e, Refs(Columns(e))} }
@@ -152,9 +164,11 @@ func Types(exprs []Expr) []batch.Type {
 // Columns lists the columns that the expressions read, once each. Nil expressions read none.
 func Columns(exprs ...Expr) []batch.Field {
 	var fields []batch.Field
+	seen := map[batch.Field]bool{}
 	var walk func(Expr)
 	walk = func(e Expr) {
-		if ref, ok := e.(ColumnRef); ok && !slices.Contains(fields, ref.Field) {
+		if ref, ok := e.(ColumnRef); ok && !seen[ref.Field] {
+			seen[ref.Field] = true
 			fields = append(fields, ref.Field)
 		}
 		for _, operand := range e.operands() {

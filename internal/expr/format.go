@@ -2,6 +2,7 @@ package expr
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/skewscope/skewscope/internal/batch"
@@ -11,7 +12,7 @@ import (
 type Style struct {
 	Column  func(batch.Field) string
 	Literal func(batch.Value) string
-	Cast    func(arg string, to batch.Type, try bool) string
+	Cast    func(arg string, cast Cast) string
 	Random  func(args []string) string
 	// Macro writes a call. If it is nil, the body is written in the call's place.
 	Macro func(m Macro, args []string) string
@@ -22,124 +23,271 @@ func String(e Expr) string {
 	return Style{
 		Column:  func(f batch.Field) string { return f.Name },
 		Literal: batch.Value.Label,
-		Cast:    func(arg string, to batch.Type, _ bool) string { return fmt.Sprintf("CAST(%s AS %s)", arg, to) },
+		Cast:    func(arg string, cast Cast) string { return fmt.Sprintf("CAST(%s AS %s)", arg, cast.To) },
 		Random:  func(args []string) string { return "random(" + strings.Join(args, ", ") + ")" },
 	}.Format(e)
 }
 
-// Operand is Format, in brackets where an operator next to it could change its meaning.
-func (s Style) Operand(e Expr) string {
-	switch e := e.(type) {
-	case Compare, Arith, Logic, Not, IsNull, In, Like:
-		return "(" + s.Format(e) + ")"
-	case Macro:
-		if s.Macro == nil {
-			return s.inside(e).Operand(e.Body)
-		}
-	default:
-	}
-	return s.Format(e)
-}
-
-// Term is Format for one of several conditions joined by AND or OR.
-func (s Style) Term(e Expr) string {
-	switch e.(type) {
-	case Compare, Not, IsNull, Like:
-		return s.Format(e)
-	default:
-		if in, ok := e.(In); ok && len(in.Args) == 1 {
-			return s.Format(e)
-		}
-		return s.Operand(e)
-	}
-}
-
-func (s Style) inside(m Macro) Style {
-	inner := s
-	inner.Column = func(f batch.Field) string { return s.Operand(m.Args[batch.Positions(m.Params, []batch.Field{f})[0]]) }
-	return inner
-}
-
-func (s Style) all(exprs []Expr, format func(Expr) string) []string {
-	parts := make([]string, len(exprs))
-	for i, e := range exprs {
-		parts[i] = format(e)
-	}
-	return parts
+// SQL writes e so that binding the text in the same session gives an Equal expression. A Macro comes back as its body.
+// The nodes that only planners make (Bucket, Random, Band, and In with several arguments) come back as what they mean.
+func SQL(e Expr, column func(batch.Field) string) string {
+	return Style{
+		Column:  column,
+		Literal: LiteralSQL,
+		Cast:    CastSQL,
+		Random: func(args []string) string {
+			return fmt.Sprintf("pmod(hash(%s), %d)", strings.Join(args, ", "), math.MaxInt32)
+		},
+	}.Format(e)
 }
 
 // Format writes e as SQL.
 func (s Style) Format(e Expr) string {
+	p := printer{Style: s}
+	p.write(e)
+	return p.out.String()
+}
+
+// Operand is Format, in brackets where an operator next to it could change its meaning.
+func (s Style) Operand(e Expr) string {
+	p := printer{Style: s}
+	p.operand(e)
+	return p.out.String()
+}
+
+// Term is Format for one of several conditions joined by AND or OR.
+func (s Style) Term(e Expr) string {
+	p := printer{Style: s}
+	p.term(e)
+	return p.out.String()
+}
+
+type printer struct {
+	Style
+	out strings.Builder
+}
+
+func (p *printer) operand(e Expr) {
+	if m, ok := e.(Macro); ok && p.Macro == nil {
+		p.out.WriteString(p.inside(m).Operand(m.Body))
+		return
+	}
+	if !isOperator(e) {
+		p.write(e)
+		return
+	}
+	p.out.WriteByte('(')
+	p.write(e)
+	p.out.WriteByte(')')
+}
+
+func isOperator(e Expr) bool {
+	switch e := e.(type) {
+	case Compare, Logic, Not, IsNull, In, Like:
+		return true
+	case Arith:
+		return !e.Try
+	case Call:
+		return e.Func.Form != nil
+	case Unknown:
+		return e.Form != ""
+	default:
+		return false
+	}
+}
+
+func (p *printer) term(e Expr) {
+	switch e := e.(type) {
+	case Compare, Not, IsNull, Like:
+		p.write(e)
+	case In:
+		if len(e.Args) == 1 {
+			p.write(e)
+		} else {
+			p.operand(e)
+		}
+	default:
+		p.operand(e)
+	}
+}
+
+// inside is the style of a macro's body, in which each parameter is written as its argument.
+func (s Style) inside(m Macro) Style {
+	inner, written := s, map[batch.Field]string{}
+	inner.Column = func(f batch.Field) string {
+		if _, ok := written[f]; !ok {
+			written[f] = s.Operand(m.Args[batch.Positions(m.Params, []batch.Field{f})[0]])
+		}
+		return written[f]
+	}
+	return inner
+}
+
+func (s Style) all(exprs []Expr) []string {
+	parts := make([]string, len(exprs))
+	for i, e := range exprs {
+		parts[i] = s.Format(e)
+	}
+	return parts
+}
+
+func (p *printer) list(exprs []Expr, separator string, write func(Expr)) {
+	for i, e := range exprs {
+		if i > 0 {
+			p.out.WriteString(separator)
+		}
+		write(e)
+	}
+}
+
+// form writes a Form, with the next operand for each %s.
+func (p *printer) form(form string, operands ...Expr) {
+	for {
+		before, after, found := strings.Cut(form, "%")
+		p.out.WriteString(before)
+		switch {
+		case !found:
+			return
+		case after[0] == '%':
+			p.out.WriteByte('%')
+		case chains(operands[0], before, after):
+			p.write(operands[0])
+			operands = operands[1:]
+		default:
+			p.operand(operands[0])
+			operands = operands[1:]
+		}
+		form = after[1:]
+	}
+}
+
+// chains reports whether e starts a sum and is one, or starts a product and is one. It then needs no brackets, so a long
+// chain does not nest. before and after are the text on either side of its % sign.
+func chains(e Expr, before, after string) bool {
+	var form string
+	switch e := e.(type) {
+	case Arith:
+		form = e.form()
+	case Unknown:
+		form = e.Form
+	default:
+	}
+	level, ok := chainLevels[form]
+	return ok && before == "" && level == chainLevels["%"+after]
+}
+
+var chainLevels = map[string]int{
+	"%s + %s": 1, "%s - %s": 1, "%s * %s": 2, "%s / %s": 2, "%s %% %s": 2, "%s DIV %s": 2, "%s & %s": 3, "%s | %s": 4, "%s ^ %s": 5,
+}
+
+var tryNames = map[string]string{"+": "try_add", "-": "try_subtract", "*": "try_multiply", "/": "try_divide", "%": "try_mod"}
+
+func (e Arith) form() string {
+	if e.Try {
+		return tryNames[e.Op] + "(%s, %s)"
+	}
+	return "%s " + quoteForm(e.Op) + " %s"
+}
+
+func (p *printer) write(e Expr) {
 	switch e := e.(type) {
 	case ColumnRef:
-		return s.Column(e.Field)
+		p.out.WriteString(p.Column(e.Field))
 	case Literal:
-		return s.Literal(e.Value)
+		p.out.WriteString(p.Literal(e.Value))
 	case Cast:
-		return s.Cast(s.Format(e.Arg), e.To, e.Try)
+		p.out.WriteString(p.Cast(p.Format(e.Arg), e))
 	case Compare:
-		return s.Operand(e.Left) + " " + e.Op + " " + s.Operand(e.Right)
+		p.form("%s "+e.Op+" %s", e.Left, e.Right)
 	case Arith:
-		return s.Operand(e.Left) + " " + e.Op + " " + s.Operand(e.Right)
+		p.form(e.form(), e.Left, e.Right)
 	case Logic:
-		return strings.Join(s.all(e.Args, s.Term), " "+e.Op+" ")
+		p.list(e.Args, " "+e.Op+" ", p.term)
 	case Not:
 		if test, ok := e.Arg.(IsNull); ok {
-			return s.Operand(test.Arg) + " IS NOT NULL"
+			p.form("%s IS NOT NULL", test.Arg)
+		} else {
+			p.form("NOT %s", e.Arg)
 		}
-		return "NOT " + s.Operand(e.Arg)
 	case IsNull:
-		return s.Operand(e.Arg) + " IS NULL"
+		p.form("%s IS NULL", e.Arg)
 	case In:
-		return s.in(e)
+		p.in(e)
 	case Like:
-		return s.Operand(e.Arg) + " LIKE " + s.Literal(batch.Str(e.Pattern))
+		p.form(e.form(), e.Arg, e.Pattern)
 	case If:
-		out := "CASE"
-		var last Expr = e
-		for branch, ok := e, true; ok; branch, ok = last.(If) {
-			out, last = out+" WHEN "+s.Format(branch.Cond)+" THEN "+s.Format(branch.Then), branch.Else
-		}
-		return out + " ELSE " + s.Format(last) + " END"
+		p.cases(e)
 	case Bucket:
-		return fmt.Sprintf("pmod(hash(%s), %d)", strings.Join(s.all(e.Args, s.Format), ", "), e.N)
+		fmt.Fprintf(&p.out, "pmod(hash(%s), %d)", strings.Join(p.all(e.Args), ", "), e.N)
 	case Random:
-		return s.Random(s.all(e.Args, s.Format))
+		p.out.WriteString(p.Random(p.all(e.Args)))
 	case Band:
-		out := "CASE"
+		p.out.WriteString("CASE")
 		for i := len(e.Bounds); i > 0; i-- {
-			out += fmt.Sprintf(" WHEN %s >= %s THEN %d", s.Operand(e.Arg), s.Literal(e.Bounds[i-1]), i)
+			fmt.Fprintf(&p.out, " WHEN %s >= %s THEN %d", p.Operand(e.Arg), p.Literal(e.Bounds[i-1]), i)
 		}
-		return out + " ELSE 0 END"
+		p.out.WriteString(" ELSE 0 END")
 	case Call:
-		return e.Func.Name + "(" + strings.Join(s.all(e.Args, s.Format), ", ") + ")"
+		p.call(e.Func.Unknown(e.Args))
 	case Unknown:
-		return e.Name + "(" + strings.Join(s.all(e.Args, s.Format), ", ") + ")"
+		p.call(e)
 	case Macro:
-		if s.Macro == nil {
-			return s.inside(e).Format(e.Body)
+		if p.Macro == nil {
+			p.out.WriteString(p.inside(e).Format(e.Body))
+		} else {
+			p.out.WriteString(p.Macro(e, p.all(e.Args)))
 		}
-		return s.Macro(e, s.all(e.Args, s.Format))
 	}
-	panic(fmt.Sprintf("expr: unknown expression %T", e))
+}
+
+func (p *printer) call(e Unknown) {
+	switch {
+	case e.Form != "":
+		p.form(e.Form, e.Args...)
+	case e.Name == "[]":
+		p.form("%s[%s]", e.Args...)
+	case e.Name == ".": // The brackets keep a column from being read as a table.
+		p.out.WriteByte('(')
+		p.write(e.Args[0])
+		p.out.WriteString(")." + quoteName(e.Args[1].(Literal).Value.Bytes))
+	default:
+		p.out.WriteString(e.Name + "(")
+		p.list(e.Args, ", ", p.write)
+		p.out.WriteByte(')')
+	}
+}
+
+func (p *printer) cases(e If) {
+	p.out.WriteString("CASE")
+	var last Expr = e
+	for next, ok := e, true; ok; next, ok = last.(If) {
+		p.out.WriteString(" WHEN ")
+		p.list([]Expr{next.Cond, next.Then}, " THEN ", p.write)
+		last = next.Else
+	}
+	p.out.WriteString(" ELSE ")
+	p.write(last)
+	p.out.WriteString(" END")
 }
 
 // in spells a composite key out, because the engines compare rows that hold NULL differently.
-func (s Style) in(e In) string {
-	keys := make([]string, len(e.Keys))
+func (p *printer) in(e In) {
+	keys := make([]Expr, len(e.Keys))
 	for k, key := range e.Keys {
-		if len(key) == 1 {
-			keys[k] = s.Literal(key[0])
-			continue
-		}
 		tests := make([]Expr, len(key))
 		for i, x := range key {
 			tests[i] = Compare{"=", e.Args[i], Literal{x}}
 		}
-		keys[k] = s.Operand(And(tests...))
+		keys[k] = And(tests...)
+		if len(key) == 1 {
+			keys[k] = Literal{key[0]}
+		}
 	}
-	if len(e.Args) == 1 {
-		return s.Operand(e.Args[0]) + " IN (" + strings.Join(keys, ", ") + ")"
+	if len(e.Args) > 1 {
+		p.list(keys, " OR ", p.operand)
+		return
 	}
-	return strings.Join(keys, " OR ")
+	p.form("%s IN (", e.Args[0])
+	p.list(keys, ", ", p.write)
+	p.out.WriteByte(')')
 }

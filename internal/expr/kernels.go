@@ -2,9 +2,7 @@ package expr
 
 import (
 	"bytes"
-	"regexp"
 	"sort"
-	"strings"
 
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/keys"
@@ -12,36 +10,44 @@ import (
 	"github.com/skewscope/skewscope/internal/target"
 )
 
-// cast converts a dictionary's entries once, unless it has many more than a batch has rows.
 func (env Env) cast(e Cast, out *batch.Vector) Kernel {
-	var from, to *batch.Vector
-	entries, flat := batch.NewVector(e.To, env.Mem), batch.NewVector(e.Arg.Type(), env.Mem)
+	caster := env.Caster(e.Try)
 	return func(args *batch.Batch) (*batch.Vector, error) {
 		arg := args.Cols[0]
-		if arg.Dict != nil && arg.Dict != from && arg.Dict.Len() <= 32*args.Len {
-			env.Target.Cast(entries, arg.Dict)
-			view := entries.Slice(0, entries.Len())
-			from, to = arg.Dict, &view
+		if e.Length > 0 {
+			return truncate(out, arg, e.Length), nil
 		}
-		if arg.Dict != nil && arg.Dict == from {
-			out.Point(to, arg.Index)
-		} else {
-			env.Target.Cast(out, arg.Flat(flat))
+		failed := caster.Cast(out, arg)
+		if failed < 0 {
+			return out, nil
 		}
-		if env.Target.ANSI() && !e.Try {
-			for i, valid := range out.Valid {
-				if valid == 0 && !arg.IsNull(i) {
-					return nil, &target.CastError{Value: arg.Value(i), To: e.To}
-				}
-			}
+		class, x := "CAST_INVALID_INPUT", arg.Value(failed)
+		if !x.Type.Text() {
+			class = "CAST_OVERFLOW"
 		}
-		return out, nil
+		const message = "%s cannot be cast to %s"
+		if x.Type.Interval() || e.To.Interval() {
+			return nil, env.Fail(class, message, x.Label(), e.To)
+		}
+		if x.Type.Text() {
+			return nil, env.Fail(class, message+"; with ANSI mode off it becomes NULL, which --target spark-legacy models", x.Label(), e.To)
+		}
+		return nil, env.FailANSI(class, message, x.Label(), e.To)
 	}
+}
+
+func truncate(out, text *batch.Vector, length int) *batch.Vector {
+	out.Reset()
+	for i := range text.Len() {
+		out.AppendBytes(target.Truncate(text.Bytes(i), out.Type, length))
+	}
+	out.SetValid(text.Valid)
+	return out
 }
 
 // outcomes says, for each comparison, whether less, equal and greater pass.
 var outcomes = map[string][3]int64{
-	"=": {0, 1, 0}, "<>": {1, 0, 1}, "<": {1, 0, 0}, "<=": {1, 1, 0}, ">": {0, 0, 1}, ">=": {0, 1, 1},
+	"=": {0, 1, 0}, "<=>": {0, 1, 0}, "<>": {1, 0, 1}, "<": {1, 0, 0}, "<=": {1, 1, 0}, ">": {0, 0, 1}, ">=": {0, 1, 1},
 }
 
 // order is 0, 1 or 2 for less, equal or greater.
@@ -66,39 +72,13 @@ func compare(op string, out *batch.Vector) Kernel {
 				words[i] = passes[order(a[i], b[i])]
 			}
 		}
+		if op == "<=>" { // NULLs hold the same bytes, so they have compared as equal.
+			for i := range words {
+				words[i] &= int64(batch.Bit(left.IsNull(i) == right.IsNull(i)))
+			}
+			return out, nil
+		}
 		return inheritNulls(out, args), nil
-	}
-}
-
-// logical counts on NULL being stored as false: a row is NULL if an operand is and none decides it.
-func logical(op string, out *batch.Vector) Kernel {
-	decisive := int64(batch.Bit(op == "OR"))
-	return func(args *batch.Batch) (*batch.Vector, error) {
-		decided := out.SetWords(args.Len)
-		clear(decided)
-		for _, arg := range args.Cols {
-			if len(arg.Valid) == 0 {
-				for i, w := range arg.Words {
-					decided[i] |= w ^ decisive ^ 1
-				}
-				continue
-			}
-			out.Valid = mem.Extend(out.Mem, out.Valid, args.Len, 1)
-			for i, valid := range arg.Valid {
-				decided[i] |= (arg.Words[i] ^ decisive ^ 1) & int64(valid)
-				out.Valid[i] &= valid
-			}
-		}
-		for i := range out.Valid {
-			out.Valid[i] |= uint8(decided[i])
-		}
-		for i := range decided {
-			decided[i] ^= decisive ^ 1
-		}
-		for i, valid := range out.Valid {
-			decided[i] &= int64(valid)
-		}
-		return out, nil
 	}
 }
 
@@ -137,52 +117,6 @@ func (env Env) in(e In, out *batch.Vector) Kernel {
 			words[i] = int64(batch.Bit(id >= 0))
 		}
 		return inheritNulls(out, args), nil
-	}
-}
-
-var likePart = regexp.MustCompile(`(?s)\\?.`)
-
-func (env Env) like(e Like, out *batch.Vector) Kernel {
-	flags := "(?s)"
-	if e.Arg.Type().Collation == batch.IgnoreCase {
-		flags = "(?is)"
-	}
-	matcher := regexp.MustCompile(flags + `^` + likePart.ReplaceAllStringFunc(strings.ToValidUTF8(e.Pattern, "\ufffd"), func(part string) string {
-		switch {
-		case part == "%":
-			return ".*"
-		case part == "_":
-			return "."
-		case len(part) > 1:
-			part = strings.TrimPrefix(part, `\`)
-		}
-		return regexp.QuoteMeta(part)
-	}) + `$`)
-	memo := batch.Memo[int64]{Mem: env.Mem}
-	return func(args *batch.Batch) (*batch.Vector, error) {
-		memo.Map(out.SetWords(args.Len), args.Cols[0], func(words []int64, flat *batch.Vector) {
-			for i := range words {
-				words[i] = int64(batch.Bit(matcher.Match(flat.Bytes(i))))
-			}
-		})
-		return inheritNulls(out, args), nil
-	}
-}
-
-// choose stacks the two branches, and takes each row from one half or the other.
-func (env Env) choose(out *batch.Vector) Kernel {
-	both := batch.NewVector(out.Type, env.Mem)
-	var rows []int32
-	return func(args *batch.Batch) (*batch.Vector, error) {
-		both.Reset()
-		both.Append(args.Cols[2])
-		both.Append(args.Cols[1])
-		rows = mem.Resize(env.Mem, rows[:0], args.Len)
-		for i, pass := range args.Cols[0].Words {
-			rows[i] = int32(i + int(pass)*args.Len)
-		}
-		out.Take(both, rows)
-		return out, nil
 	}
 }
 

@@ -2,13 +2,27 @@ package expr
 
 import "github.com/skewscope/skewscope/internal/batch"
 
-var boolean = batch.Bool.Type()
+var (
+	boolean   = batch.Bool.Type()
+	integer   = batch.Int32.Type()
+	long      = batch.Int64.Type()
+	double    = batch.Float64.Type()
+	str       = batch.String.Type()
+	date      = batch.Date.Type()
+	timestamp = batch.Timestamp.Type()
+)
+
+func (e Arith) Type() batch.Type {
+	if e.Result.Kind == batch.Null {
+		return e.Left.Type()
+	}
+	return e.Result
+}
 
 func (e ColumnRef) Type() batch.Type { return e.Field.Type }
 func (e Literal) Type() batch.Type   { return e.Value.Type }
 func (e Cast) Type() batch.Type      { return e.To }
 func (e Compare) Type() batch.Type   { return boolean }
-func (e Arith) Type() batch.Type     { return e.Left.Type() }
 func (e Logic) Type() batch.Type     { return boolean }
 func (e Not) Type() batch.Type       { return boolean }
 func (e IsNull) Type() batch.Type    { return boolean }
@@ -31,7 +45,7 @@ func (e Logic) operands() []Expr     { return e.Args }
 func (e Not) operands() []Expr       { return []Expr{e.Arg} }
 func (e IsNull) operands() []Expr    { return []Expr{e.Arg} }
 func (e In) operands() []Expr        { return e.Args }
-func (e Like) operands() []Expr      { return []Expr{e.Arg} }
+func (e Like) operands() []Expr      { return []Expr{e.Arg, e.Pattern} }
 func (e If) operands() []Expr        { return []Expr{e.Cond, e.Then, e.Else} }
 func (e Bucket) operands() []Expr    { return e.Args }
 func (e Random) operands() []Expr    { return e.Args }

@@ -43,7 +43,8 @@ func WithOperands(e Expr, operands []Expr) Expr {
 	case In:
 		return In{operands, e.Keys}
 	case Like:
-		return Like{operands[0], e.Pattern}
+		e.Arg, e.Pattern = operands[0], operands[1]
+		return e
 	case If:
 		return If{operands[0], operands[1], operands[2]}
 	case Bucket:
@@ -59,7 +60,8 @@ func WithOperands(e Expr, operands []Expr) Expr {
 		e.Args = operands
 		return e
 	case Unknown:
-		return Unknown{e.Name, operands}
+		e.Args = operands
+		return e
 	}
 	panic(fmt.Sprintf("expr: unknown expression %T", e))
 }
@@ -72,6 +74,9 @@ func Has(e Expr, test func(Expr) bool) bool {
 // Volatile reports whether computing e twice can give different values.
 func Volatile(e Expr) bool {
 	return Has(e, func(e Expr) bool {
+		if m, ok := e.(Macro); ok {
+			return Volatile(m.Body)
+		}
 		call, ok := e.(Call)
 		return ok && call.Func.Volatile
 	})

@@ -11,22 +11,23 @@ import (
 	"github.com/skewscope/skewscope/internal/mem"
 	"github.com/skewscope/skewscope/internal/table"
 	"github.com/skewscope/skewscope/internal/target"
+	"github.com/skewscope/skewscope/scenarios/sql/scalar"
 )
 
 var errNotPartition = errors.New("not a partition column")
 
 // partitionFilter tests partitions against the parts of a filter that need no other column.
 // A part that cannot be bound or evaluated rules nothing out; the filter as a whole reports it later.
-func partitionFilter(t target.Target, where *expr.Syntax) func([]batch.Field, batch.Tuple) bool {
+func partitionFilter(t target.Target, where *scalar.Fragment) func([]batch.Field, batch.Tuple) bool {
 	var tests []expr.Expr
 	bound := false
 	return func(columns []batch.Field, values batch.Tuple) bool {
-		scope := expr.Scope{Target: t, Resolve: func(name string) (expr.Expr, error) {
+		scope := where.Scope(func(name string) (expr.Expr, error) {
 			if i := slices.IndexFunc(columns, func(f batch.Field) bool { return strings.EqualFold(f.Name, name) }); i >= 0 {
 				return expr.Ref(columns[i]), nil
 			}
 			return nil, errNotPartition
-		}}
+		})
 		if !bound {
 			for _, part := range where.Conjuncts() {
 				if test, err := scope.Condition(part); err == nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/skewscope/skewscope/internal/mem"
 	"github.com/skewscope/skewscope/internal/table"
 	"github.com/skewscope/skewscope/internal/target"
+	"github.com/skewscope/skewscope/scenarios/sql/scalar"
 )
 
 // Options choose a table's rows and the types that they are read in.
@@ -43,9 +44,9 @@ func Open(ctx context.Context, path string, opts Options) (_ *Source, err error)
 			return nil, fmt.Errorf("column %q: %w", name, err)
 		}
 	}
-	var where *expr.Syntax
+	var where *scalar.Fragment
 	if strings.TrimSpace(opts.Where) != "" {
-		if where, err = expr.Parse(opts.Where); err != nil {
+		if where, err = scalar.ParseFragment(opts.Where, opts.Target); err != nil {
 			return nil, fmt.Errorf("filter %q: %w", opts.Where, err)
 		}
 		tableOpts.Keep = partitionFilter(opts.Target, where)
@@ -64,7 +65,7 @@ func Open(ctx context.Context, path string, opts Options) (_ *Source, err error)
 	}
 	s := &Source{Table: t, Target: opts.Target, Pieces: t.Pieces(), Cluster: opts.Cluster}
 	if where != nil {
-		cond, err := s.Scope().Condition(where)
+		cond, err := s.Scope(ctx, where).Condition(where.Expr)
 		if err != nil {
 			return nil, fmt.Errorf("filter %q: %w", opts.Where, err)
 		}
@@ -80,12 +81,14 @@ func Open(ctx context.Context, path string, opts Options) (_ *Source, err error)
 	return s, nil
 }
 
-// Scope resolves the table's columns in expressions.
-func (s *Source) Scope() expr.Scope {
-	return expr.Scope{Target: s.Target, Resolve: func(name string) (expr.Expr, error) {
+// Scope resolves the table's columns in an expression.
+func (s *Source) Scope(ctx context.Context, f *scalar.Fragment) *scalar.Scope {
+	scope := f.Scope(func(name string) (expr.Expr, error) {
 		field, err := s.Field(name)
 		return expr.Ref(field), err
-	}}
+	})
+	scope.Context = ctx
+	return scope
 }
 
 // Positions finds, by name, columns that are known to exist. Table.At describes them.

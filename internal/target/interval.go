@@ -47,7 +47,7 @@ func ParseIntervalUnits(s string) (batch.Value, error) {
 	if from <= batch.Month && to > batch.Month {
 		return batch.Value{}, fmt.Errorf("the interval %q mixes months with days or time; add them one after the other", s)
 	}
-	x, ok := intervalValue(batch.IntervalType(from, to), total)
+	x, ok := IntervalValue(batch.IntervalType(from, to), total)
 	if !ok {
 		return x, fmt.Errorf("the interval %q is too long", s)
 	}
@@ -59,7 +59,8 @@ func scaled(number string, size int64) decimal.Decimal {
 	return decimal.RequireFromString(number).Mul(decimal.NewFromInt(size)).Truncate(0)
 }
 
-func intervalValue(t batch.Type, total decimal.Decimal) (batch.Value, bool) {
+// IntervalValue is a whole number of months or microseconds as an interval, if the type has room for it.
+func IntervalValue(t batch.Type, total decimal.Decimal) (batch.Value, bool) {
 	n := total.BigInt()
 	return batch.Value{Type: t, Word: n.Int64()}, n.IsInt64() && IntervalHolds(t, n.Int64())
 }
@@ -120,6 +121,6 @@ func parseInterval(s string, t batch.Type) (batch.Value, bool) {
 	if negative {
 		total = total.Neg()
 	}
-	x, ok := intervalValue(t, total)
+	x, ok := IntervalValue(t, total)
 	return x, ok && s == ""
 }

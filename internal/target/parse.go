@@ -16,16 +16,25 @@ import (
 )
 
 // parseNumbers casts strings to integers or floats, as the joins of mismatched ids do for every row.
-func (t Target) parseNumbers(dst, src *batch.Vector) {
-	words, float, size := dst.SetWords(src.Len()), dst.Type.Float(), 32<<batch.Bit(dst.Type.Kind == batch.Float64)
+// It returns the first row that is not valid, or -1.
+func (c Caster) parseNumbers(dst, src *batch.Vector) (invalid int) {
+	t, invalid := c.Target, -1
+	if c.strict() {
+		t = Spark
+	}
+	words, float, size := dst.SetWords(src.Len()), dst.Type.Float(), floatWidth(dst.Type)
 	dst.Valid = mem.Resize(dst.Mem, dst.Valid, len(words))
 	for i := range words {
 		var w int64
 		var ok bool
 		if float {
 			w, ok = t.parseFloat(src.Bytes(i), size)
-		} else if w, ok = t.parseInt(src.Bytes(i)); dst.Type.Kind != batch.Int64 {
-			ok = ok && dst.Type.Holds(decimal128.FromI64(w))
+		} else {
+			w, ok = t.parseInt(src.Bytes(i))
+			ok = ok && Wrap(w, dst.Type) == w
+		}
+		if !ok && !src.IsNull(i) {
+			invalid = firstRow(invalid, i)
 		}
 		valid := batch.Bit(ok) &^ batch.Bit(src.IsNull(i))
 		words[i], dst.Valid[i] = w&-int64(valid), uint8(valid)
@@ -33,23 +42,30 @@ func (t Target) parseNumbers(dst, src *batch.Vector) {
 	if !dst.HasNulls() {
 		dst.Valid = dst.Valid[:0]
 	}
+	return invalid
 }
 
-// appendParsed adds a string's value in dst's type, by the target's grammar, or reports that it has none.
-func (t Target) appendParsed(dst *batch.Vector, s []byte) bool {
+// appendParsed reads a string by the target's grammar.
+func (c Caster) appendParsed(dst, src *batch.Vector, i int) bool {
 	var x batch.Value
 	var ok bool
-	switch to := dst.Type; {
+	switch s, to := src.Bytes(i), dst.Type; {
 	case to.Kind == batch.Decimal:
-		n, ok := t.parseDecimal(s, to)
+		n, ok := c.Target.parseDecimal(s, to)
 		if ok {
 			dst.AppendUnscaled(n)
 		}
 		return ok
+	case to.Kind == batch.Bool && !c.Target.IsSpark():
+		x.Word, ok = int64(batch.Bit(len(s) > 0)), true
 	case to.Kind == batch.Bool:
 		x.Word, ok = booleans[strings.ToLower(string(trim(s, true)))]
-	case to.Kind == batch.Date || to.Instant():
-		x, ok = t.parseTime(string(trim(s, t.IsSpark())), to)
+	case to.Interval():
+		x, ok = parseInterval(string(s), to)
+	case dated(to) && !c.Target.IsSpark():
+		x.Word, ok = c.parseHiveTime(string(trim(s, false)), to)
+	case dated(to):
+		x.Word, ok = c.parseTime(string(trim(s, true)), to)
 	default:
 		var err error
 		x, err = batch.ParseValue(to, string(s))
@@ -167,18 +183,4 @@ func asciiDigit(r rune) rune {
 		}
 	}
 	return r
-}
-
-var yearOrMonth = regexp.MustCompile(`^\d{4}(-\d\d?)?$`)
-
-// parseTime takes ISO forms, in UTC. Spark also fills in a missing month or day.
-func (t Target) parseTime(s string, to batch.Type) (batch.Value, bool) {
-	if t.IsSpark() && yearOrMonth.MatchString(s) {
-		s += strings.Repeat("-1", 2-strings.Count(s, "-"))
-	}
-	if i := strings.IndexAny(s, " T"); to.Kind == batch.Date && i >= 0 {
-		s = s[:i]
-	}
-	at, ok := batch.ParseTime(s)
-	return batch.TimeValue(to, at), ok
 }

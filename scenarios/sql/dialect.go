@@ -7,12 +7,12 @@ import (
 	"math"
 	"regexp"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/mitchellh/go-wordwrap"
 
 	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/internal/text"
 )
@@ -73,7 +73,7 @@ func Quote(parts ...string) string {
 func Name(parts ...string) string {
 	name := Quote(parts...)
 	if unsafeInName.MatchString(name) {
-		return "IDENTIFIER(" + quoteString(name) + ")"
+		return "IDENTIFIER(" + expr.QuoteString(name) + ")"
 	}
 	return name
 }
@@ -88,20 +88,6 @@ func alias(name string) string {
 		}
 		return "_" + hex.EncodeToString([]byte(c))
 	}))
-}
-
-// quoteString writes as \uXXXX whatever a shell, a statement splitter or variable substitution would act on.
-func quoteString(s string) string {
-	var out strings.Builder
-	for i, r := range s {
-		special := strings.ContainsRune(`'"\;$`+"`", r) || r == '-' && strings.HasPrefix(s[i:], "--") || r == '*' && i > 0 && s[i-1] == '/'
-		if special || r < 0x10000 && !unicode.IsGraphic(r) {
-			fmt.Fprintf(&out, `\u%04X`, r)
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return "'" + out.String() + "'"
 }
 
 var commentSafe = strings.NewReplacer("'", "’", `"`, "”", "`", "’", ";", "；", "${", "$ {", `\`, "⧵")
@@ -125,6 +111,8 @@ func (d Dialect) typeName(t batch.Type) string {
 		return d.pick("STRING", "CHAR(255)")
 	case batch.UUID:
 		return "BINARY"
+	case batch.Array, batch.Map, batch.Struct:
+		return expr.TypeSQL(t)
 	default:
 		return strings.ToUpper(t.String())
 	}
@@ -137,6 +125,14 @@ func (d Dialect) cast(arg string, to batch.Type, try bool) string {
 	return fmt.Sprintf("CAST(%s AS %s)", arg, d.typeName(to))
 }
 
+// castOf writes the cast of an expression.
+func (d Dialect) castOf(arg string, cast expr.Cast) string {
+	if cast.Length > 0 {
+		return expr.CastSQL(arg, cast)
+	}
+	return d.cast(arg, cast.To, cast.Try)
+}
+
 // literal has exactly the value's type, so that no implicit cast changes a comparison.
 func (d Dialect) literal(x batch.Value) string {
 	switch t := x.Type; {
@@ -144,7 +140,9 @@ func (d Dialect) literal(x batch.Value) string {
 		return "NULL"
 	case x.Null:
 		return d.cast("NULL", t, false)
-	case t.Kind == batch.Bool:
+	case t.Nested():
+		return expr.NestedSQL(x, d.literal)
+	case t.Kind == batch.Bool, t.Interval():
 		return strings.ToUpper(x.String())
 	case t.Kind == batch.Int32 && x.Word > math.MinInt32:
 		return x.String()
@@ -153,11 +151,11 @@ func (d Dialect) literal(x batch.Value) string {
 	case t.Kind >= batch.Binary || t.Text() && !utf8.ValidString(x.Bytes):
 		return d.cast("unhex('"+hex.EncodeToString([]byte(x.Bytes))+"')", t, false)
 	case t.Text():
-		return quoteString(x.Bytes)
+		return expr.QuoteString(x.Bytes)
 	case t.Kind == batch.Date || t.Kind == batch.Time:
-		return d.typeName(t) + " " + quoteString(x.String())
+		return d.typeName(t) + " " + expr.QuoteString(target.Spark.CastValue(x, batch.String.Type()).Bytes)
 	}
-	return d.cast(quoteString(target.Spark.CastValue(x, batch.String.Type()).Bytes), x.Type, false)
+	return d.cast(expr.QuoteString(target.Spark.CastValue(x, batch.String.Type()).Bytes), x.Type, false)
 }
 
 // random avoids Hive's hash(), which does not mix.

@@ -51,6 +51,9 @@ func (s Script) Write(d Dialect) (string, error) {
 			w.uses[input]++
 		}
 	}
+	if err := w.checkExpressions(); err != nil {
+		return "", err
+	}
 	if err := w.declareTables(); err != nil {
 		return "", err
 	}
@@ -146,7 +149,7 @@ func (w *writer) lacks(d Dialect, s string) {
 }
 
 func (w *writer) style(column func(batch.Field) string) expr.Style {
-	style := expr.Style{Column: column, Literal: w.literal, Cast: w.cast, Random: w.random}
+	style := expr.Style{Column: column, Literal: w.literal, Cast: w.castOf, Random: w.random}
 	if w.Dialect == Hive {
 		style.Macro = w.callMacro
 	}

@@ -5,6 +5,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/skewscope/skewscope/internal/expr"
 )
 
 func TestSplit(t *testing.T) {
@@ -38,7 +40,7 @@ func FuzzQuoting(f *testing.F) {
 		f.Add(s)
 	}
 	f.Fuzz(func(t *testing.T, s string) {
-		want := "SELECT " + quoteString(s) + " AS " + alias("c"+s)
+		want := "SELECT " + expr.QuoteString(s) + " AS " + alias("c"+s)
 		_, query, err := Split(comment(s) + want + ";")
 		require.NoError(t, err)
 		require.Equal(t, want, query)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/internal/parquetio"
 	"github.com/skewscope/skewscope/internal/source"
 	"github.com/skewscope/skewscope/internal/table"
@@ -188,7 +189,7 @@ func (w *writer) stored(src *source.Source, column int) string {
 	if w.Dialect != Hive || !c.Partition || !hasNullPartition(src, c.Name) {
 		return value
 	}
-	value = fmt.Sprintf("nullif(%s, %s)", value, quoteString(table.NullPartition))
+	value = fmt.Sprintf("nullif(%s, %s)", value, expr.QuoteString(table.NullPartition))
 	if c.Type.Text() {
 		return value
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/internal/source"
 	"github.com/skewscope/skewscope/internal/table"
 )
@@ -38,7 +39,7 @@ func hiveTable(name string, src *source.Source, columns []table.Column) (declara
 		return declaration{}, errors.New("its folder's path has a bracket or a wildcard, which Hive would take for a pattern")
 	case !partitioned(src) && whole && !hasSubfolders(src):
 		view := temporary()
-		return declaration{view, fmt.Sprintf("CREATE TEMPORARY EXTERNAL TABLE IF NOT EXISTS %s (%s)\nSTORED AS PARQUET LOCATION %s;\n", view, stored, quoteString(root))}, nil
+		return declaration{view, fmt.Sprintf("CREATE TEMPORARY EXTERNAL TABLE IF NOT EXISTS %s (%s)\nSTORED AS PARQUET LOCATION %s;\n", view, stored, expr.QuoteString(root))}, nil
 	}
 	return hivePartitioned(name, src, stored, whole)
 }
@@ -77,7 +78,7 @@ func hivePartitioned(name string, src *source.Source, stored string, whole bool)
 			return declaration{}, errors.New("it has to be declared file by file, and Hive cannot point at a file whose path has a space or a bracket")
 		}
 	}
-	definition := fmt.Sprintf("(%s)\nPARTITIONED BY (%s)\nSTORED AS PARQUET LOCATION %s", stored, strings.Join(keys, ", "), quoteString(root))
+	definition := fmt.Sprintf("(%s)\nPARTITIONED BY (%s)\nSTORED AS PARQUET LOCATION %s", stored, strings.Join(keys, ", "), expr.QuoteString(root))
 	view := alias(fmt.Sprintf("skewscope_%s_%012x", name, xxh3.HashString(definition+fmt.Sprint(parts))>>16))
 	var changes string
 	if len(parts.adds) > 0 {
@@ -126,14 +127,14 @@ func hivePartitions(src *source.Source, columns []table.Column, root string, fol
 			if f.Values[i].Null {
 				value = table.NullPartition
 			}
-			spec = append(spec, quoteName(c.Name)+" = "+quoteString(value))
+			spec = append(spec, quoteName(c.Name)+" = "+expr.QuoteString(value))
 		}
 		if list.numbered {
 			spec = append(spec, fmt.Sprintf("`skewscope_part` = %d", len(list.adds)))
 		}
 		partition := "PARTITION (" + strings.Join(spec, ", ") + ")"
-		if list.adds = append(list.adds, partition+" LOCATION "+quoteString(root+"/"+folder)); list.numbered {
-			list.moves = append(list.moves, partition+" SET LOCATION "+quoteString(root+"/"+f.Name))
+		if list.adds = append(list.adds, partition+" LOCATION "+expr.QuoteString(root+"/"+folder)); list.numbered {
+			list.moves = append(list.moves, partition+" SET LOCATION "+expr.QuoteString(root+"/"+f.Name))
 		}
 	}
 	return list

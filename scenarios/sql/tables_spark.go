@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/internal/source"
 	"github.com/skewscope/skewscope/internal/table"
 )
@@ -33,9 +34,9 @@ func View(name, path string) string {
 		}
 		return create + " AS SELECT * FROM " + Name(strings.Split(path, ".")...) + ";\n"
 	}
-	options := "path " + quoteString(Pattern(path)) + ", mergeSchema 'true'"
+	options := "path " + expr.QuoteString(Pattern(path)) + ", mergeSchema 'true'"
 	if base, _ := doublestar.SplitPattern(table.Location(path)); table.IsGlob(path) {
-		options += ", basePath " + quoteString(base)
+		options += ", basePath " + expr.QuoteString(base)
 	}
 	return create + " USING parquet OPTIONS (" + options + ");\n"
 }
@@ -44,10 +45,10 @@ func sparkView(name string, src *source.Source, columns []table.Column) (declara
 	if err := sparkFindsTheFiles(src); err != nil {
 		return declaration{}, err
 	}
-	options := "path " + quoteString(Pattern(src.Path))
+	options := "path " + expr.QuoteString(Pattern(src.Path))
 	switch {
 	case src.Glob && partitioned(src):
-		options += ", basePath " + quoteString(table.Location(src.Locate("")))
+		options += ", basePath " + expr.QuoteString(table.Location(src.Locate("")))
 	case src.Glob, !partitioned(src) && hasSubfolders(src):
 		options += ", recursiveFileLookup 'true'"
 	}

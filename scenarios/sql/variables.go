@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/scenarios/sql/syntax"
 )
@@ -73,5 +74,5 @@ func IsSetQuery(reference string) string {
 	if strings.Contains(reference, "'") {
 		return "SELECT 'false'"
 	}
-	return fmt.Sprintf("SELECT string(r'%s' NOT IN ('', %s))", reference, quoteString(reference))
+	return fmt.Sprintf("SELECT string(r'%s' NOT IN ('', %s))", reference, expr.QuoteString(reference))
 }

@@ -79,16 +79,25 @@ func (e *Entry) Check(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type
 	return args, result, err
 }
 
-// Call builds a call of a scalar function.
+// Call builds a call of a scalar function. It is a constant if the arguments are, and Unknown if one is Opaque.
 func (e *Entry) Call(s expr.Session, args ...expr.Expr) (expr.Expr, error) {
-	if e.Rewrite != nil {
-		if err := e.accepts(s, args); err != nil {
-			return nil, err
-		}
+	if slices.ContainsFunc(args, func(arg expr.Expr) bool { return arg.Type().Kind == batch.Opaque }) {
+		return e.Unknown(args), nil
+	}
+	if err := e.accepts(s, args); err != nil {
+		return nil, err
+	}
+	switch {
+	case e.Rewrite != nil:
 		return e.Rewrite(s, args)
+	case e.Expand != nil:
+		return s.Expand(&e.Function, args...)
 	}
 	args, result, err := e.Check(s, args)
-	return expr.Call{Func: &e.Function, Args: args, Result: result}, err
+	if err != nil {
+		return nil, err
+	}
+	return s.Fold(expr.Call{Func: &e.Function, Args: args, Result: result}), nil
 }
 
 func (e *Entry) accepts(s expr.Session, args []expr.Expr) error {

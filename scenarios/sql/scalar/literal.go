@@ -70,7 +70,11 @@ func (s *Scope) decimal(digits string) (batch.Value, error) {
 }
 
 func (s *Scope) typed(n *syntax.Typed) (expr.Expr, error) {
-	e, err := s.Session.Cast(expr.Literal{Value: batch.Str(n.Text)}, n.Type.Type(), false)
+	session := s.Session
+	if strings.HasSuffix(n.Text, "Z") { // This is how plans print an instant, whatever their target.
+		session.Target = target.Spark
+	}
+	e, err := session.Cast(expr.Literal{Value: batch.Str(n.Text)}, n.Type.Type(), false)
 	if err != nil {
 		return nil, err
 	}

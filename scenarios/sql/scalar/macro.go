@@ -1,6 +1,7 @@
 package scalar
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -47,6 +48,10 @@ func (s *Scope) expand(i int, args []expr.Expr) (_ expr.Expr, err error) {
 		return nil, errTooLarge
 	}
 	if m.Body, err = inner.bind(definition.Body); err != nil {
+		// The mistake is shown at the call, since it may lie in the arguments, and the body may be in another text.
+		if placed, ok := errors.AsType[*syntax.Error](err); ok && !errors.Is(err, errTooLarge) {
+			err = fmt.Errorf("macro %s: %w", m.Name, placed.Err)
+		}
 		return nil, err
 	}
 	for _, column := range expr.Columns(m.Body) {

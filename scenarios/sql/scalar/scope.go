@@ -4,7 +4,6 @@ package scalar
 import (
 	"context"
 	"errors"
-	"regexp"
 	"strings"
 
 	"github.com/skewscope/skewscope/internal/batch"
@@ -176,16 +175,4 @@ func (s *Scope) resolve(n *syntax.Column) (expr.Expr, []string, error) {
 		return nil, nil, NoColumn(errors.New("expected a constant, not the column " + strings.Join(n.Parts, ".")))
 	}
 	return s.Column(n)
-}
-
-var bareDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d$`)
-
-// dateText is the text of a node that BareDates takes for a date.
-func (s *Scope) dateText(n syntax.Expr) (string, bool) {
-	at := n.Pos()
-	if !s.BareDates || at.End-at.Start != len("2026-01-01") {
-		return "", false
-	}
-	written := s.Source.Text[at.Start:at.End]
-	return written, bareDate.MatchString(written)
 }

@@ -1,0 +1,92 @@
+package expr
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skewscope/skewscope/internal/batch"
+)
+
+// Expand builds a call of a function that has Expand. Where the first argument costs nothing to repeat, the result is
+// what the call means, which planners can see into.
+func (s Session) Expand(f *Function, args ...Expr) (Expr, error) {
+	if slices.ContainsFunc(args, isOpaque) {
+		return f.Unknown(args), nil
+	}
+	switch s.foldCast(args[0]).(type) {
+	case ColumnRef, Literal:
+		return f.Expand(s, args[0], args[1:])
+	default:
+	}
+	meaning, err := f.Expand(s, Ref(batch.Field{Type: args[0].Type()}), args[1:])
+	if err != nil || isLiteral(meaning) {
+		return meaning, err
+	}
+	return Call{f, args, meaning.Type()}, nil
+}
+
+func caseForm(operand string, branches int) string {
+	return "CASE" + operand + strings.Repeat(" WHEN %s THEN %s", branches) + " ELSE %s END"
+}
+
+// interleave lists each condition and its value in turn, and then the last value.
+func interleave(conds, values []Expr) (args []Expr) {
+	for i, cond := range conds {
+		args = append(args, cond, values[i])
+	}
+	return append(args, values[len(conds)])
+}
+
+// Case is CASE WHEN. values has one for each condition, and then that of ELSE.
+func (s Session) Case(conds, values []Expr) (Expr, error) {
+	if slices.ContainsFunc(conds, isOpaque) || slices.ContainsFunc(values, isOpaque) {
+		return Unknown{Form: caseForm("", len(conds)), Args: interleave(conds, values)}, nil
+	}
+	values, err := s.Unify(values)
+	if err != nil {
+		return nil, err
+	}
+	e := values[len(conds)]
+	for i, cond := range slices.Backward(conds) {
+		if cond, err = s.Condition(cond); err != nil {
+			return nil, err
+		}
+		e = s.Fold(If{cond, values[i], e})
+	}
+	return e, nil
+}
+
+var switchCase = &Function{
+	Name: "case", TakesNull: true, Branches: true,
+	Form: func(args int) string { return caseForm(" %s", args/2-1) },
+	Expand: func(s Session, x Expr, rest []Expr) (Expr, error) {
+		var conds, values []Expr
+		for ; len(rest) > 1; rest = rest[2:] {
+			cond, err := s.Compare("=", x, rest[0])
+			if err != nil {
+				return nil, err
+			}
+			conds, values = append(conds, cond), append(values, rest[1])
+		}
+		return s.Case(conds, append(values, rest[0]))
+	},
+}
+
+// Switch is CASE with an operand, which is compared with each of whens. values is as for Case.
+func (s Session) Switch(x Expr, whens, values []Expr) (Expr, error) {
+	return s.Expand(switchCase, append([]Expr{x}, interleave(whens, values)...)...)
+}
+
+var coalesce = &Function{Name: "coalesce", TakesNull: true, Branches: true}
+
+// Coalesce is the first of one or more values that is not NULL.
+func (s Session) Coalesce(args ...Expr) (Expr, error) {
+	if slices.ContainsFunc(args, isOpaque) {
+		return coalesce.Unknown(args), nil
+	}
+	args, err := s.Unify(args)
+	if err != nil {
+		return nil, err
+	}
+	return s.Fold(Call{coalesce, args, args[0].Type()}), nil
+}
