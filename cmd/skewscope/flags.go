@@ -119,7 +119,7 @@ func parse[T comparable](f *flags, name string, parser func(string) (T, error)) 
 
 // checkExpression reports a syntax error in a flag as wrong usage.
 func (f *flags) checkExpression(name string) {
-	parse(f, name, func(text string) (*scalar.Fragment, error) { return scalar.ParseFragment(text, f.target()) })
+	parse(f, name, func(text string) (*scalar.Fragment, error) { return scalar.ParseFragment(text, target.Target(f.target())) })
 }
 
 // list is parse for values with commas between them.

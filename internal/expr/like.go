@@ -139,9 +139,11 @@ func (p likePattern) match(s []byte) bool {
 }
 
 func (env Env) like(e Like, out *batch.Vector) Kernel {
-	folding := e.Arg.Type().Collation
+	fold := batch.Collation(0).Fold
 	if e.IgnoreCase {
-		folding = batch.IgnoreCase
+		fold = batch.IgnoreCase.Fold
+	} else if e.Arg.Type().Collation != 0 { // Each character is matched alone, so none may become two.
+		fold = func(s []byte) []byte { return bytes.ToLower(bytes.ToUpper(s)) }
 	}
 	var current []byte
 	pattern := likePattern{runs: [][]byte{nil}} // that of the empty string
@@ -152,13 +154,13 @@ func (env Env) like(e Like, out *batch.Vector) Kernel {
 				continue
 			}
 			if written := args.Cols[1].Bytes(i); !bytes.Equal(written, current) {
-				parsed, err := env.parseLike(string(folding.Fold(written)), e.Escape)
+				parsed, err := env.parseLike(string(fold(written)), e.Escape)
 				if err != nil {
 					return nil, err
 				}
 				pattern, current = parsed, append(current[:0], written...)
 			}
-			words[i] = int64(batch.Bit(pattern.match(folding.Fold(args.Cols[0].Bytes(i)))))
+			words[i] = int64(batch.Bit(pattern.match(fold(args.Cols[0].Bytes(i)))))
 		}
 		return inheritNulls(out, args), nil
 	})

@@ -41,7 +41,7 @@ func portable(s expr.Session, e expr.Expr) bool {
 	var err error
 	switch e := e.(type) {
 	case expr.Literal:
-		return !e.Type().Interval() && (!e.Type().Nested() || e.Value.Bytes != "")
+		return e.Value.Null || !e.Type().Interval() && (!e.Type().Nested() || e.Value.Bytes != "")
 	case expr.Cast:
 		return e.Length == 0 && (e.Arg.Type().Collation != 0 || e.To.Collation != 0 || s.Caster(false).CanCast(e.Arg.Type(), e.To))
 	case expr.Like:
