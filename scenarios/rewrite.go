@@ -9,14 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/skewscope/skewscope/internal/source"
 	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/internal/yamlfile"
 	"github.com/skewscope/skewscope/scenarios/sql"
+	"github.com/skewscope/skewscope/scenarios/sql/syntax"
 )
 
 // RewriteKind is two scripts that a user wrote.
@@ -110,10 +107,11 @@ func readScript(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data); err != nil {
-		return "", fmt.Errorf("%s: %w; save it as UTF-8", path, err)
+	src, err := syntax.Decode(path, data)
+	if err != nil {
+		return "", err
 	}
-	script := strings.ReplaceAll(string(data), "\r\n", "\n")
+	script := strings.ReplaceAll(strings.TrimPrefix(src.Text, "\uFEFF"), "\r\n", "\n")
 	if _, _, err := sql.Split(script); err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/internal/text"
+	"github.com/skewscope/skewscope/scenarios/sql/syntax"
 )
 
 // A Dialect is an engine's SQL.
@@ -55,8 +56,6 @@ func (d Dialect) pick(spark, hive string) string {
 	return hive
 }
 
-func quoteName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
-
 // unsafeInName matches what the spark-sql shell acts on even between backquotes.
 var unsafeInName = regexp.MustCompile(`[;'"\r]|/\*|--`)
 
@@ -64,7 +63,7 @@ var unsafeInName = regexp.MustCompile(`[;'"\r]|/\*|--`)
 func Quote(parts ...string) string {
 	quoted := make([]string, len(parts))
 	for i, part := range parts {
-		quoted[i] = quoteName(part)
+		quoted[i] = syntax.Backquote(part)
 	}
 	return strings.Join(quoted, ".")
 }
@@ -82,7 +81,7 @@ var unsafeInAlias = regexp.MustCompile(`[^\pL\pN_]`)
 
 // alias is a name that both engines take for a computed column. Hive refuses dots, and its shell splits at semicolons.
 func alias(name string) string {
-	return quoteName(unsafeInAlias.ReplaceAllStringFunc(name, func(c string) string {
+	return syntax.Backquote(unsafeInAlias.ReplaceAllStringFunc(name, func(c string) string {
 		if c == "." {
 			return "__"
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/internal/text"
@@ -60,7 +61,8 @@ func (s statement) has(i int, phrases []string) bool {
 
 var (
 	preparing = []string{
-		"SET", "USE", "CREATE TEMP VIEW", "CREATE TEMPORARY VIEW", "CREATE OR REPLACE TEMP VIEW", "CREATE OR REPLACE TEMPORARY VIEW",
+		"SET", "USE", "CREATE TEMP VIEW", "CREATE TEMPORARY VIEW",
+		"CREATE OR REPLACE TEMP VIEW", "CREATE OR REPLACE TEMPORARY VIEW",
 	}
 	querying = []string{"SELECT", "WITH", "FROM", "VALUES", "TABLE", "("}
 	acting   = []string{
@@ -89,6 +91,8 @@ func Split(script string) (setup []string, query string, err error) {
 	}
 	for _, s := range all {
 		switch {
+		case !utf8.ValidString(s.text):
+			return nil, "", fmt.Errorf("%q is not UTF-8; save it as UTF-8, as only comments may be in another encoding", s.brief())
 		case s.acts(), !s.has(0, preparing) && !s.has(0, querying):
 			const message = "only SET, USE, CREATE TEMPORARY VIEW and one query are run, and nothing that could write: not %q"
 			return nil, "", fmt.Errorf(message, s.brief())

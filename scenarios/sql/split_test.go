@@ -29,6 +29,16 @@ func TestSplitRefusesWhatCouldWrite(t *testing.T) {
 	assert.NoError(t, err)
 }
 
+func TestSplitTakesWhatOnlySparkParses(t *testing.T) {
+	for _, want := range []string{"SELECT * FROM t PIVOT (sum(a) FOR b IN (1))", "FROM t |> WHERE a |> SELECT v:b"} {
+		_, query, err := Split("-- \xd6\xd0\n" + want)
+		require.NoError(t, err)
+		assert.Equal(t, want, query)
+	}
+	_, _, err := Split("SELECT '\xd6\xd0'")
+	assert.ErrorContains(t, err, "save it as UTF-8")
+}
+
 func TestRedact(t *testing.T) {
 	assert.Equal(t, "SET fs.s3a.secret.key=***;\nOPTIONS (password ***, path 'p')\nSELECT key FROM t",
 		Redact("SET fs.s3a.secret.key=abc;\nOPTIONS (password 'abc', path 'p')\nSELECT key FROM t"))

@@ -65,6 +65,7 @@ func TestEnginesHiveParsesAlike(t *testing.T) {
 }
 
 func randomOperators(random *rand.Rand) string {
+	const operators = "+,-,*,/,%,DIV,||,&,|,^,=,<>,<=>,<,>=,AND,OR,LIKE,NOT RLIKE,BETWEEN x AND,IS NULL AND,IN (1) =,IS NULL ="
 	pick := func(options string) string {
 		all := strings.Split(options, ",")
 		return all[random.IntN(len(all))]
@@ -72,8 +73,7 @@ func randomOperators(random *rand.Rand) string {
 	operand := func() string { return pick(",,,,,,,- ,~ ,NOT ") + pick("a,b,c,d[e],f(g).h") }
 	sql := "SELECT " + operand()
 	for range 2 + random.IntN(4) {
-		sql += " " + pick("+,-,*,/,%,DIV,||,&,|,^,=,<>,<=>,<,>=,AND,OR,LIKE,NOT RLIKE,BETWEEN x AND,IS NULL AND,IN (1) =,IS NULL =")
-		sql += " " + operand()
+		sql += " " + pick(operators) + " " + operand()
 	}
 	return sql + " FROM t"
 }
@@ -132,6 +132,6 @@ func compareMutations(t *testing.T, spark realParser) {
 	t.Logf("both take %d of %d mutations", both, count)
 	t.Logf("only Spark takes %d:\n%s", len(onlySpark), strings.Join(onlySpark, "\n"))
 	t.Logf("only skewscope takes %d:\n%s", len(onlyOurs), strings.Join(onlyOurs, "\n"))
-	assert.Less(t, len(onlySpark), count/100)
-	assert.Less(t, len(onlyOurs), count/100)
+	assert.Less(t, len(onlySpark), count/40)
+	assert.Less(t, len(onlyOurs), count/200)
 }

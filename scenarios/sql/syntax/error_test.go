@@ -57,7 +57,7 @@ func TestRedact(t *testing.T) {
 	for sql, want := range map[string]string{
 		"set a.access.key = x y\nSET b=c;":                  "set a.access.key = ***\nSET b=c;",
 		"SET `a.password`=`x;y`; SELECT 1":                  "SET `a.password`=***; SELECT 1",
-		"-- SET a.token=x\n/* SET b.secret=y; */":           "-- SET a.token=***\n/* SET b.secret=***; */",
+		"-- SET a.token=x\n/* SET b.secret=y */":            "-- SET a.token=***\n/* SET b.secret=*** */",
 		"SELECT 'a;\nSET a.secret=x;":                       "SELECT 'a;\nSET a.secret=***;",
 		`TBLPROPERTIES ('a.secret'="x", 'b'='c')`:           `TBLPROPERTIES ('a.secret'=***, 'b'='c')`,
 		"OPTIONS (url 'jdbc:x?password=y', apiKey 'z')":     "OPTIONS (url ***, apiKey ***)",

@@ -68,7 +68,7 @@ func isPlainValue(value string) bool {
 	src := &Source{Text: "SET key=" + value}
 	for tokens, err := range Cut(src, "") {
 		_, read, _ := Assignment(src.Text, tokens, "")
-		return err == nil && read == value
+		return err == nil && read == value && !strings.Contains(value, ";")
 	}
 	return false
 }

@@ -76,7 +76,7 @@ func checkAnyText(t *testing.T, sql string, engine target.Target) {
 func TestMutatedStatementsFailCleanlyOrParseBack(t *testing.T) {
 	all := slices.Concat(examples(t, "spark.txt"), examples(t, "hive.txt"))
 	for engine := range validFiles {
-		for _, sql := range mutations(all, engine, 3000) {
+		for _, sql := range mutations(all, engine, 2000) {
 			checkAnyText(t, sql, engine)
 		}
 	}

@@ -42,6 +42,9 @@ type lexer struct {
 	at     int
 	hive   bool
 	inHint bool
+
+	started   bool // the statement has had its first token
+	inCommand bool // on a line of SET or ADD, where a path such as /data/*/x starts no comment
 }
 
 // Tokens cuts any text into tokens as an engine does, and leaves out only white space. It fills in no variable.
@@ -59,14 +62,23 @@ func Tokens(text string, engine target.Target) iter.Seq[Token] {
 func isHive(engine target.Target) bool { return engine != "" && !engine.IsSpark() }
 
 func (l *lexer) next() Token {
+	spaceStart := l.at
 	l.skipSpace()
+	if l.inCommand && strings.ContainsAny(l.text[spaceStart:l.at], "\r\n") {
+		l.started, l.inCommand = false, false
+	}
 	kind, size := l.measure(l.text[l.at:])
 	token := Token{Span: Span{l.at, l.at + size}, Kind: kind, Text: l.text[l.at : l.at+size]}
 	if kind == WordToken || kind == SymbolToken {
 		token.Key = strings.ToUpper(token.Text)
 	}
-	if token.Key == "/*+" || token.Key == "*/" || token.Key == ";" {
+	switch {
+	case token.Key == ";":
+		l.inHint, l.started, l.inCommand = false, false, false
+	case token.Key == "/*+" || token.Key == "*/":
 		l.inHint = token.Key == "/*+"
+	case !l.started && kind != CommentToken:
+		l.started, l.inCommand = true, token.Key == "SET" || token.Key == "ADD"
 	}
 	l.at += size
 	return token
@@ -95,6 +107,8 @@ func (l *lexer) measure(rest string) (TokenKind, int) {
 		return EndToken, 0
 	case strings.HasPrefix(rest, "--"):
 		return CommentToken, l.lineComment(rest)
+	case rest[0] == '/' && l.inCommand && l.text[l.at-1] > ' ':
+		return SymbolToken, 1
 	case strings.HasPrefix(rest, "/*+"):
 		return SymbolToken, len("/*+")
 	case strings.HasPrefix(rest, "*/") && l.inHint:

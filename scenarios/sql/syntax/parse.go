@@ -81,7 +81,7 @@ func run[T any](src *Source, opts Options, text expansion, rule func(*parser) T)
 			panic(stop)
 		}
 	}()
-	p := &parser{src: src, engine: opts.Target, hive: isHive(opts.Target), text: text}
+	p := &parser{src: src, engine: opts.Target, hive: isHive(opts.Target), text: text, closers: map[int]int{}}
 	p.readTokens()
 	parsed := rule(p)
 	if p.peek().Kind != EndToken {

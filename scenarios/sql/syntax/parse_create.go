@@ -71,6 +71,9 @@ func (p *parser) createView(c creation) Statement {
 		if c.global {
 			p.unsupportedAt(p.tokens[0], "a global temporary view with USING")
 		}
+		if !c.temporary {
+			p.fail("only a temporary view can have USING")
+		}
 		return p.createTable(c, true)
 	}
 	view := &CreateView{Name: c.name, Temporary: c.temporary, Global: c.global, Replace: c.replace, IfNotExists: c.ifNotExists}
@@ -83,8 +86,10 @@ func (p *parser) createView(c creation) Statement {
 	for !p.accept("AS") {
 		switch {
 		case p.comment():
-		case p.accept("TBLPROPERTIES"), p.accept("PARTITIONED", "ON"):
-			p.skipBrackets()
+		case p.accept("TBLPROPERTIES"):
+			bracketedList(p, p.property)
+		case p.accept("PARTITIONED", "ON"):
+			p.idents()
 		case p.accept("WITH", "SCHEMA"):
 			p.accept("TYPE")
 			p.expectOne("BINDING", "COMPENSATION", "EVOLUTION")
@@ -104,7 +109,7 @@ func (p *parser) cache() Statement {
 	p.expect("TABLE")
 	name := p.name()
 	if p.accept("OPTIONS") {
-		p.skipBrackets()
+		bracketedList(p, p.property)
 	}
 	if p.peek().Kind == EndToken {
 		return p.housekeeping()
@@ -119,7 +124,7 @@ func (p *parser) createTable(c creation, view bool) Statement {
 	if p.accept("LIKE") {
 		like := p.name()
 		t.Like = &like
-	} else if p.sees("(") && !p.holdsQuery(p.at) {
+	} else if p.seesColumns() {
 		bracketedList(p, func() bool { return p.tableElement(t) })
 	}
 	for more := true; more; {
@@ -130,6 +135,12 @@ func (p *parser) createTable(c creation, view bool) Statement {
 	}
 	t.Span = p.since(c.start)
 	return t
+}
+
+// seesColumns tells a table's columns from its query in brackets, even if the first column is named from or values.
+func (p *parser) seesColumns() bool {
+	_, isType := typeKinds[strings.ToLower(p.ahead(2).Key)]
+	return p.sees("(") && (!p.holdsQuery(p.at) || isType && p.ahead(1).Key != "SELECT")
 }
 
 // tableElement reads a column or a constraint, and reports whether it was a column.
@@ -234,9 +245,7 @@ func (p *parser) property() (prop property) {
 	} else {
 		prop.key = strings.Join(p.name().Parts, ".")
 	}
-	if !p.accept("=") && (p.sees(",") || p.sees(")")) {
-		return prop
-	}
+	p.accept("=")
 	value, ok := p.constant().(*Literal)
 	if !ok {
 		p.expected("a string, a number, TRUE or FALSE")

@@ -123,7 +123,23 @@ func (p *parser) set() Statement {
 	if p.hive {
 		key = strings.TrimPrefix(key, "hiveconf:")
 	}
+	if err := CheckSetting(key, value); err != nil {
+		p.failAt(p.ahead(1), "%w", err)
+	}
 	return &Set{Span: p.takeRest(), Key: key, Value: lineBreaks.Replace(value)}
+}
+
+// grammarSettings make Spark read the same text as another tree.
+var grammarSettings = wordSet(`spark.sql.parser.escapedStringLiterals spark.sql.ansi.doubleQuotedIdentifiers
+	spark.sql.ansi.relationPrecedence spark.sql.legacy.setopsPrecedence.enabled
+	spark.sql.legacy.consecutiveStringLiterals.enabled spark.sql.legacy.exponentLiteralAsDecimal.enabled`)
+
+// CheckSetting refuses a setting under which this parser would misread SQL. Parse does so itself for each SET.
+func CheckSetting(key, value string) error {
+	if grammarSettings[key] && strings.EqualFold(value, "true") {
+		return fmt.Errorf("%s changes how SQL is read, and turning it on is %w", key, ErrUnsupported)
+	}
+	return nil
 }
 
 func (p *parser) timeZone() string {

@@ -102,10 +102,10 @@ func (p *parser) nestedType(kind batch.Kind) batch.Type {
 	p.nest()
 	defer p.unnest()
 	var t batch.Type
-	switch {
-	case kind == batch.Array:
+	switch kind {
+	case batch.Array:
 		t = batch.ArrayOf(p.partType())
-	case kind == batch.Map:
+	case batch.Map:
 		key := p.partType()
 		p.expect(",")
 		t = batch.MapOf(key, p.partType())

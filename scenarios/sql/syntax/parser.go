@@ -15,8 +15,8 @@ type parser struct {
 	hive   bool
 	text   expansion
 
-	tokens  []Token // without comments, with spans in the Source, and with an EndToken last
-	closers []int   // for each opening bracket, the index of its closing one, or of the EndToken
+	tokens  []Token     // without comments, with spans in the Source, and with an EndToken last
+	closers map[int]int // for each opening bracket, the index of its closing one, or of the EndToken
 	at      int
 	end     int // of the last token taken
 	depth   int
@@ -24,6 +24,7 @@ type parser struct {
 
 func (p *parser) readTokens() {
 	end := p.text.start
+	var open []int // the brackets that are not yet closed
 	for token := range Tokens(p.text.text, p.engine) {
 		if token.Kind == CommentToken {
 			continue
@@ -37,12 +38,30 @@ func (p *parser) readTokens() {
 		}
 		p.tokens = append(p.tokens, token)
 		end = token.End
-		if token.Key == ")" && !p.hive {
-			p.foldIdentifierClause()
-		}
+		open = p.matchBracket(open)
 	}
 	p.tokens = append(p.tokens, Token{Span: Span{end, end}})
-	p.matchBrackets()
+	for _, i := range open {
+		p.closers[i] = len(p.tokens) - 1
+	}
+}
+
+// matchBracket notes the last token, if it is a bracket, and returns the brackets that are then open.
+func (p *parser) matchBracket(open []int) []int {
+	last := len(p.tokens) - 1
+	switch key := p.tokens[last].Key; {
+	case key == "(" && len(open) == MaxDepth:
+		p.tooDeep(p.tokens[last])
+	case key == "(":
+		return append(open, last)
+	case key == ")" && len(open) > 0:
+		p.closers[open[len(open)-1]] = last
+		if !p.hive {
+			p.foldIdentifierClause()
+		}
+		return open[:len(open)-1]
+	}
+	return open
 }
 
 // foldIdentifierClause replaces IDENTIFIER('a.b'), if the tokens so far end with it, by the name that it spells.
@@ -76,24 +95,6 @@ func (p *parser) foldIdentifierClause() {
 		p.failAt(whole, "the string in IDENTIFIER is not a name")
 	}
 	p.tokens = append(p.tokens[:open-1], parts...)
-}
-
-func (p *parser) matchBrackets() {
-	p.closers = make([]int, len(p.tokens))
-	var open []int
-	for i, token := range p.tokens {
-		switch {
-		case token.Key == "(":
-			p.closers[i] = len(p.tokens) - 1
-			open = append(open, i)
-			if len(open) > MaxDepth {
-				p.tooDeep(token)
-			}
-		case token.Key == ")" && len(open) > 0:
-			p.closers[open[len(open)-1]] = i
-			open = open[:len(open)-1]
-		}
-	}
 }
 
 // nest counts one more level of nesting, until unnest.
@@ -228,7 +229,8 @@ func (p *parser) name() Name {
 	return Name{p.since(start), parts}
 }
 
-// startsClause reports whether the token at i starts a clause of a query. Spark reserves none of their words, so what follows decides.
+// startsClause reports whether the token at i starts a clause of a query.
+// Spark reserves none of their words, so what follows decides.
 func (p *parser) startsClause(i int) bool {
 	key, next := p.token(i).Key, p.token(i+1)
 	switch {
@@ -253,10 +255,10 @@ func (p *parser) startsClause(i int) bool {
 // startsOperand reports whether the token at i more likely starts an operand than follows one.
 func (p *parser) startsOperand(i int) bool {
 	token := p.token(i)
-	switch {
-	case token.Kind == SymbolToken:
+	switch token.Kind {
+	case SymbolToken:
 		return token.Key == "("
-	case token.Kind == WordToken:
+	case WordToken:
 		return !afterOperand[token.Key] && (!beforeBy[token.Key] || !p.startsClause(i))
 	}
 	return token.Kind != EndToken
@@ -266,7 +268,7 @@ func (p *parser) startsOperand(i int) bool {
 func (p *parser) prefixes() bool {
 	next := p.ahead(1)
 	if next.Kind == SymbolToken {
-		return strings.Contains("( - + ~ ! * /*+", next.Key) && next.Key != "/"
+		return operandSymbols[next.Key]
 	}
 	return p.startsOperand(p.at+1) || next.Kind == WordToken && !p.startsOperand(p.at+2)
 }
@@ -283,6 +285,8 @@ func (p *parser) holdsQuery(i int) bool {
 	case first.Key == "(":
 		after := p.closers[i+1] + 1
 		return (p.token(after).Key == ")" || p.startsClause(after)) && p.holdsQuery(i+1)
+	case second.Key == "NOT":
+		return false
 	}
 	return queryWords[first.Key] && (p.startsOperand(i+2) || first.Key == "VALUES" && second.Key == "-")
 }

@@ -35,9 +35,11 @@ func redact(script string, offset int) (redacted string, moved int) {
 	return out.String() + script[done:], moved
 }
 
+var withoutSeparators = strings.NewReplacer(".", "", "_", "")
+
 // isSecretName knows the names that Spark's own spark.redaction.regex hides, and those of Azure's keys.
 func isSecretName(name string) bool {
-	name = strings.NewReplacer(".", "", "_", "").Replace(strings.ToLower(name))
+	name = withoutSeparators.Replace(strings.ToLower(name))
 	return slices.ContainsFunc([]string{"secret", "password", "token", "accesskey", "accountkey"}, func(word string) bool {
 		return strings.Contains(name, word)
 	})
@@ -51,8 +53,11 @@ func secrets(script string, shift, depth int) (found []Span) {
 	inOptions := false
 	for i := 0; i < len(tokens); i++ {
 		token := tokens[i]
-		inOptions = token.Key == "OPTIONS" || strings.HasSuffix(token.Key, "PROPERTIES") || inOptions && token.Key != ")" && token.Key != ";"
 		switch {
+		case token.Key == "OPTIONS" || strings.HasSuffix(token.Key, "PROPERTIES"):
+			inOptions = true
+		case token.Key == ")" || token.Key == ";":
+			inOptions = false
 		case token.Key == "SET":
 			if from, to := secretSetting(script, tokens, i); from < to {
 				found = append(found, Span{shift + tokens[from].Start, shift + tokens[to-1].End})
@@ -61,10 +66,22 @@ func secrets(script string, shift, depth int) (found []Span) {
 		case isSecretOption(tokens, i, inOptions):
 			found = append(found, Span{shift + token.Start, shift + token.End})
 		case depth < maxDepth && (token.Kind == CommentToken || token.Kind == UnclosedToken || token.Kind == StringToken):
-			found = append(found, secrets(token.Text[1:], shift+token.Start+1, depth+1)...)
+			found = append(found, secrets(inside(token), shift+token.Start+1, depth+1)...)
 		}
 	}
 	return found
+}
+
+// inside is a string or a comment without its first byte and without what closes it.
+func inside(t Token) string {
+	switch t.Kind {
+	case StringToken:
+		return t.Text[1 : len(t.Text)-1]
+	case CommentToken:
+		return strings.TrimSuffix(t.Text[1:], "*/")
+	default:
+		return t.Text[1:]
+	}
 }
 
 // secretSetting gives the tokens of the value, to the end of its line, if the SET at an index assigns a credential.

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -93,7 +94,7 @@ func (v *variables) enabled() bool {
 	if v.hive {
 		key = "hive.variable.substitute"
 	}
-	return !strings.EqualFold(v.set[key], "false")
+	return !strings.EqualFold(cmp.Or(v.set[key], v.given[key]), "false")
 }
 
 func (v *variables) lookup(r Reference) (string, error) {

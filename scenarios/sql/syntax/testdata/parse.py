@@ -7,6 +7,8 @@ import sys
 replies = os.fdopen(os.dup(1), "w")
 os.dup2(2, 1)  # The JVM inherits stdout, and must not write among the replies.
 
+import py4j.java_gateway
+import py4j.protocol
 from pyspark.sql import SparkSession
 
 spark = (
@@ -20,11 +22,8 @@ spark.sparkContext.setLogLevel("OFF")
 spark_parser = spark._jsparkSession.sessionState().sqlParser()
 hive_parser = spark._jvm.org.apache.hadoop.hive.ql.parse.ParseDriver()
 
-# Turning each of Java's exceptions into Python's takes far longer than the parse.
-import py4j.java_gateway
-import py4j.protocol
-
-py4j.java_gateway.get_return_value = getattr(py4j.protocol.get_return_value, "__wrapped__", py4j.protocol.get_return_value)
+# Undo pyspark's translation of Java's exceptions, which takes far longer than the parse.
+py4j.java_gateway.get_return_value = py4j.protocol.get_return_value
 
 
 def tree(sql):
