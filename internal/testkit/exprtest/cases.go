@@ -34,7 +34,7 @@ type Case struct {
 	Table *Table
 	Zone  string // empty for UTC
 	SQL   string
-	Mark  string // spark, hive, refused, or empty
+	Mark  string // spark, hive, refused, random, or empty
 	Place string // where it came from
 }
 

@@ -3,6 +3,7 @@ package exprtest
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -140,4 +141,24 @@ func (d *Data) text(on target.Target, x batch.Value) string {
 	session := d.Session(on)
 	written, _, _ := session.Constant(expr.As(expr.Literal{Value: x}, batch.String.Type())) // Any value has a text.
 	return string([]rune(written.Bytes))
+}
+
+// isRefusal reports whether an error says that skewscope cannot tell what the engine does.
+func isRefusal(message string) bool {
+	return strings.Contains(message, "not modelled") || strings.Contains(message, "skewscope's limit")
+}
+
+// describe shows what a random case reads, which is in no file.
+func (c Case) describe(e expr.Expr) (text string) {
+	if c.Mark != "random" {
+		return ""
+	}
+	for _, f := range expr.Columns(e) {
+		var cells []string
+		for _, row := range c.Table.Rows {
+			cells = append(cells, row[slices.Index(c.Table.Names, f.Name)])
+		}
+		text += fmt.Sprintf("; %s = %s", f.Name, strings.Join(cells, " | "))
+	}
+	return strings.TrimSuffix(text+"; "+c.Zone, "; ")
 }

@@ -43,12 +43,17 @@ func RunOnHive(t *testing.T, cases []Case) {
 			require.NotEqual(t, "hive", c.Mark, "%s: %v", c.Place, err)
 			continue
 		}
+		ours := data.answer(t, target.Hive, e, data.hiveText)
+		if isRefusal(ours.Error) {
+			continue
+		}
+		c.Place += c.describe(e)
 		if tables[c.Table] == "" {
 			tables[c.Table] = fmt.Sprintf("cases%d", len(tables))
 			script.WriteString(data.hiveTable(t, tables[c.Table]))
 		}
 		script.WriteString(hiveQueries(len(asked), c.SQL, e.Type(), tables[c.Table]))
-		asked = append(asked, hiveCase{c, e.Type(), data.answer(t, target.Hive, e, data.hiveText)})
+		asked = append(asked, hiveCase{c, e.Type(), ours})
 	}
 	outputs := caseMark.Split(runHive(t, script.String()), -1)[1:]
 	require.Len(t, outputs, 2*len(asked))

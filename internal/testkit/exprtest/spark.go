@@ -34,7 +34,7 @@ func compareWithSpark(t *testing.T, cases []Case, ask func([]oracle.Question) []
 	var questions []oracle.Question
 	var ours []oracle.Answer
 	var labels []string
-	load, failing := loader(t), 0
+	load, failing, refused := loader(t), 0, 0
 	for _, on := range []target.Target{target.Spark, target.SparkLegacy} {
 		for _, c := range cases {
 			data, label := load(c), fmt.Sprintf("%s: %s: %s", c.Place, on, c.SQL)
@@ -49,9 +49,13 @@ func compareWithSpark(t *testing.T, cases []Case, ask func([]oracle.Question) []
 			if err == nil {
 				answer = data.answer(t, on, e, func(x batch.Value) string { return data.text(on, x) })
 			}
+			if c.Mark == "random" && isRefusal(answer.Error) {
+				refused++
+				continue
+			}
 			failing += batch.Bit(answer.Error != "")
 			question := oracle.Question{Setup: c.setup(on), SQL: "SELECT " + c.SQL + " FROM cases", Merge: answer.Error == ""}
-			questions, ours, labels = append(questions, question), append(ours, answer), append(labels, label)
+			questions, ours, labels = append(questions, question), append(ours, answer), append(labels, label+c.describe(e))
 		}
 	}
 	for i, want := range ask(questions) {
@@ -59,7 +63,7 @@ func compareWithSpark(t *testing.T, cases []Case, ask func([]oracle.Question) []
 			t.Errorf("%s\n\t%s", labels[i], difference)
 		}
 	}
-	t.Logf("compared %d answers with Spark's, of which %d are failures", len(questions), failing)
+	t.Logf("compared %d answers with Spark's, of which %d are failures; %d more were refused", len(questions), failing, refused)
 }
 
 func (c Case) setup(on target.Target) []string {

@@ -1,0 +1,182 @@
+package exprtest
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/expr"
+	"github.com/skewscope/skewscope/internal/expr/function"
+	"github.com/skewscope/skewscope/internal/target"
+)
+
+// A Generator writes random expressions over some columns. It finds the types that go together by trying them.
+type Generator struct {
+	Rand    *rand.Rand
+	Session expr.Session
+	Fields  []batch.Field
+
+	functions []string
+}
+
+// A form is a way to write an expression, with a letter for each part: A for any value, S for one that is often of the
+// same type as the first, B for a condition, O for an operator, C for a comparison and T for a type.
+var forms = strings.Split("$A $O $A|$A $O $A|$A $O $S|$A $O $S|$A $O $A|$A $C $A|$A $C $S|$A $C $A|- $A|+ $A|~ $A|"+
+	"CAST($A AS $T)|CAST($A AS $T)|CAST($A AS $T)|TRY_CAST($A AS $T)|CAST($A AS string)|"+
+	"$B AND $B|$B OR $B|NOT $B|$A IS NULL|$A IS NOT NULL|$B IS TRUE|$B IS NOT FALSE|$A IS DISTINCT FROM $S|"+
+	"$A IN ($S, $S)|$A NOT IN ($S, $A, $S)|($A, $A) IN (($S, $A), ($S, $A))|$A BETWEEN $S AND $S|$A NOT BETWEEN $A AND $S|"+
+	"$A LIKE $A|$A NOT ILIKE $A|$A LIKE ANY ('a%', '%1')|$A NOT LIKE ALL ('_', '%c')|$A RLIKE $A|"+
+	"CASE WHEN $B THEN $A ELSE $A END|CASE WHEN $B THEN $A WHEN $B THEN $S END|CASE $A WHEN $S THEN $A ELSE $A END|"+
+	"if($B, $A, $S)|coalesce($A, $A)|$A[$A]|$A.p", "|")
+
+var (
+	operators   = strings.Fields("+ + + - - - * * * / / % % DIV & | ^ || << >>")
+	comparisons = strings.Fields("= = <> < <= > >= <=>")
+)
+
+// A typedText is an expression in brackets. ok is false if skewscope does not take it.
+type typedText struct {
+	sql string
+	typ batch.Type
+	ok  bool
+}
+
+// Random makes cases on random tables. Most bind for one of the targets, and the rest are kept to see that the engine
+// refuses them too.
+func Random(t testing.TB, seed uint64, count int, targets ...target.Target) (cases []Case) {
+	const perTable = 320
+	rng := rand.New(rand.NewPCG(seed, 0))
+	for tables := 0; len(cases) < count; tables++ {
+		table, zone := randomTable(rng, []float64{0, 0.5, 0.1, 0.9}[tables%4]), ""
+		if targets[0].IsSpark() {
+			zone = []string{"", "America/Los_Angeles", "Asia/Kolkata"}[tables%3]
+		}
+		data := table.Load(t, zone)
+		if !targets[0].IsSpark() {
+			data = data.forHive()
+		}
+		g := &Generator{Rand: rng, Fields: data.Fields}
+		for range min(perTable, count-len(cases)) {
+			g.Session = data.Session(pick(rng, targets))
+			sql := g.compound(1+rng.IntN(3), rng.IntN(8) == 0).sql
+			cases = append(cases, Case{table, zone, sql, "random", fmt.Sprintf("seed %d, case %d", seed, len(cases))})
+		}
+	}
+	return cases
+}
+
+// Expression writes an expression that binds, nested at most depth deep, with a type that passes the test.
+// It is NULL if none is found.
+func (g *Generator) Expression(depth int, wanted func(batch.Type) bool) string {
+	return g.matching(depth, wanted).sql
+}
+
+func (g *Generator) matching(depth int, wanted func(batch.Type) bool) typedText {
+	const tries = 60
+	for try := range tries {
+		if e := g.value(depth * batch.Bit(try < 8)); wanted(e.typ) {
+			return e
+		}
+	}
+	return g.typed("NULL")
+}
+
+func (g *Generator) typed(sql string) typedText {
+	e, err := Bind(g.Session, g.Fields, sql)
+	if err != nil {
+		return typedText{sql: sql}
+	}
+	return typedText{sql, e.Type(), true}
+}
+
+func (g *Generator) value(depth int) typedText {
+	for {
+		var e typedText
+		switch {
+		case depth > 0 && g.Rand.IntN(2) == 0:
+			e = g.compound(depth, false)
+		case g.Rand.IntN(3) == 0:
+			e = g.typed("(" + pick(g.Rand, constants) + ")")
+		default:
+			f := pick(g.Rand, g.Fields)
+			e = typedText{f.Name, f.Type, true}
+		}
+		if e.ok {
+			return e
+		}
+	}
+}
+
+// compound applies an operator or a function. Unless anyTypes is set, it tries operands until they bind.
+func (g *Generator) compound(depth int, anyTypes bool) typedText {
+	const tries = 40
+	for {
+		form := pick(g.Rand, forms)
+		if g.Rand.IntN(5) < 2 {
+			form = g.callForm()
+		}
+		for try := range tries {
+			if e := g.typed("(" + g.fill(form, (depth-1)*batch.Bit(try < 6)) + ")"); e.ok || anyTypes {
+				return e
+			}
+		}
+	}
+}
+
+// callForm is a call of one of the registry's functions whose arguments decide its value.
+func (g *Generator) callForm() string {
+	if g.functions == nil {
+		g.functions = slices.DeleteFunc(function.Names(), func(name string) bool {
+			entry := function.Lookup(name)
+			return entry.Class != function.Scalar || entry.Volatile || entry.Min == 0 && name != "array" && name != "map" || name[0] < 'a'
+		})
+	}
+	name := pick(g.Rand, g.functions)
+	entry := function.Lookup(name)
+	count := max(entry.Min, 1) + g.Rand.IntN(3)
+	if entry.Max != function.Any {
+		count = min(count, entry.Max)
+	}
+	args := make([]string, count)
+	for i := range args {
+		args[i] = pick(g.Rand, []string{"$A", "$A", "$S"})
+	}
+	return name + "(" + strings.Join(args, ", ") + ")"
+}
+
+func (g *Generator) fill(form string, depth int) string {
+	parts := strings.Split(form, "$")
+	var first typedText
+	for i, part := range parts[1:] {
+		var e typedText
+		switch letter := part[0]; {
+		case letter == 'O':
+			e.sql = pick(g.Rand, operators)
+		case letter == 'C':
+			e.sql = pick(g.Rand, comparisons)
+		case letter == 'T':
+			e.sql = pick(g.Rand, castTypes)
+		case letter == 'B':
+			e = g.condition(depth)
+		case letter == 'S' && first.ok:
+			e = g.matching(depth, func(t batch.Type) bool { return t.Kind == first.typ.Kind || t.Numeric() && first.typ.Numeric() })
+		default:
+			e = g.value(depth)
+		}
+		if !first.ok && part[0] != 'B' {
+			first = e
+		}
+		parts[i+1] = e.sql + part[1:]
+	}
+	return strings.Join(parts, "")
+}
+
+func (g *Generator) condition(depth int) typedText {
+	if e := g.typed("(" + g.fill("$A $C $S", max(depth-1, 0)) + ")"); e.ok && g.Rand.IntN(3) > 0 {
+		return e
+	}
+	return g.matching(depth, func(t batch.Type) bool { return t.Kind == batch.Bool })
+}

@@ -1,0 +1,24 @@
+//go:build engines
+
+package scalar_test
+
+import (
+	"flag"
+	"testing"
+
+	"github.com/skewscope/skewscope/internal/target"
+	"github.com/skewscope/skewscope/internal/testkit/exprtest"
+)
+
+var (
+	seed  = flag.Uint64("seed", 1, "of the random expressions")
+	count = flag.Int("cases", 5000, "how many random expressions to put to Spark; Hive gets an eighth as many")
+)
+
+func TestEnginesRandomExpressionsOnSpark(t *testing.T) {
+	exprtest.RunOnSpark(t, exprtest.Random(t, *seed, *count, target.Spark, target.SparkLegacy))
+}
+
+func TestEnginesRandomExpressionsOnHive(t *testing.T) {
+	exprtest.RunOnHive(t, exprtest.Random(t, *seed, *count/8, target.Hive))
+}
