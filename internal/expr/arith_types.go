@@ -25,21 +25,28 @@ func (s Session) arithmetic(e Arith) (Expr, error) {
 	if isOpaque(e.Left) || isOpaque(e.Right) {
 		return Unknown{Form: e.form(), Args: e.operands()}, nil
 	}
+	typed, err := s.TypeArith(e)
+	if err != nil {
+		return nil, err
+	}
+	if typed.Result.Instant() && (isText(e.Left.Type()) || isText(e.Right.Type())) { // A string that is moved in time stays one.
+		return s.convert(s.Fold(typed), str, false), nil
+	}
+	return s.Fold(typed), nil
+}
+
+// TypeArith casts an operator's operands and sets its Result.
+func (s Session) TypeArith(e Arith) (Arith, error) {
 	a, b := e.Left.Type(), e.Right.Type()
 	types, ok := s.numberSignature(e.Op, s.typeBeside(e.Left, b), s.typeBeside(e.Right, a))
 	if dated(a) || dated(b) || a.Interval() || b.Interval() {
 		types, ok = s.timeSignature(e.Op, a, b)
 	}
 	if !ok {
-		return nil, fmt.Errorf("%s does not take %s and %s%s; cast them first", e.Op, a, b, s.asModelled())
+		return e, fmt.Errorf("%s does not take %s and %s%s; cast them first", e.Op, a, b, s.asModelled())
 	}
 	e.Left, e.Right, e.Result = s.convert(e.Left, types.left, e.Try), s.convert(e.Right, types.right, e.Try), types.result
-	if isText(a) && b.Kind == batch.DayTime || isText(b) && a.Kind == batch.DayTime && e.Op == "+" {
-		if e.Result.Instant() { // A string that is moved in time stays a string.
-			return s.convert(s.Fold(e), str, false), nil
-		}
-	}
-	return s.Fold(e), nil
+	return e, nil
 }
 
 // numberFor is the type that a string or a NULL takes beside another operand.

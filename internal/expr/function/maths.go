@@ -125,7 +125,7 @@ func factorial(c *invocation) error {
 
 // bindPmod gives pmod the types that % has.
 func bindPmod(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
-	remainder, err := s.Arithmetic("%", args[0], args[1])
+	remainder, err := s.TypeArith(expr.Arith{Op: "%", Left: args[0], Right: args[1]})
 	if err != nil {
 		return nil, batch.Type{}, err
 	}
