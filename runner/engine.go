@@ -67,6 +67,7 @@ type Output = exec.Output
 // An Execution is what one run of a plan counted and timed.
 type Execution struct {
 	Rows        int64
+	OutputRows  []int64 // of each statement of a job; only the executor gives them
 	Digest      string
 	WallSeconds float64
 	Stages      []Stage

@@ -3,11 +3,9 @@ package runner
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"io"
+	"slices"
 
 	"github.com/skewscope/skewscope/internal/batch"
-	"github.com/skewscope/skewscope/internal/parquetio"
 	"github.com/skewscope/skewscope/scenarios"
 )
 
@@ -15,10 +13,10 @@ import (
 func (x *experiment) inspect(ctx context.Context, arm scenarios.Arm, answer *Answer) error {
 	fields, job := arm.Plan.Fields(), x.job(arm)
 	var destinations []func(task int) (Output, error)
-	save := func(task int) (Output, error) { return x.answerFile(arm.Name, task, fields) }
 	order, sample := newOrderCheck(x.Promise, fields), newSampleCheck(fields)
+	var saved []*savedAnswer
 	if x.SaveAnswer != nil {
-		destinations = append(destinations, save)
+		saved = x.savedAnswers(arm.Name, arm.Plan)
 	}
 	if x.Promise.Order != nil {
 		destinations = append(destinations, order.output)
@@ -26,9 +24,13 @@ func (x *experiment) inspect(ctx context.Context, arm scenarios.Arm, answer *Ans
 	if x.Promise.Population != nil {
 		destinations = append(destinations, sample.output)
 	}
-	job.Output = func(_, task int) (Output, error) {
+	job.Output = func(statement, task int) (Output, error) {
 		var all outputs
-		for _, open := range destinations {
+		own := destinations
+		if saved != nil {
+			own = append(slices.Clip(own), saved[statement].open)
+		}
+		for _, open := range own {
 			out, err := open(task)
 			if err != nil {
 				return nil, cmp.Or(err, all.Close())
@@ -37,16 +39,11 @@ func (x *experiment) inspect(ctx context.Context, arm scenarios.Arm, answer *Ans
 		}
 		return all, nil
 	}
-	run, err := x.engine.Run(ctx, job)
-	if err != nil {
+	if _, err := x.engine.Run(ctx, job); err != nil {
 		return err
 	}
-	if run.Rows == 0 && x.SaveAnswer != nil { // An empty answer still has a schema.
-		out, err := save(0)
-		if err != nil {
-			return err
-		}
-		if err := out.Close(); err != nil {
+	for _, s := range saved {
+		if err := s.finish(); err != nil {
 			return err
 		}
 	}
@@ -77,22 +74,3 @@ type sinkOutput batch.Sink
 
 func (s sinkOutput) Write(b *batch.Batch) error { return s(b) }
 func (sinkOutput) Close() error                 { return nil }
-
-type answerFile struct {
-	*parquetio.Writer
-	file io.Closer
-}
-
-func (f answerFile) Close() error { return cmp.Or(f.Writer.Close(), f.file.Close()) }
-
-func (x *experiment) answerFile(strategy string, task int, fields []batch.Field) (Output, error) {
-	file, err := x.SaveAnswer(strategy, fmt.Sprintf("part-%06d.parquet", task))
-	if err != nil {
-		return nil, err
-	}
-	w, err := parquetio.NewWriter(file, fields, parquetio.WriteOptions{GroupRows: 1 << 20})
-	if err != nil {
-		return nil, cmp.Or(err, file.Close())
-	}
-	return answerFile{w, file}, nil
-}

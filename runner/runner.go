@@ -10,10 +10,12 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/skewscope/skewscope/internal/exec"
 	"github.com/skewscope/skewscope/internal/table"
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/scenarios"
 	"github.com/skewscope/skewscope/scenarios/sql"
+	"github.com/skewscope/skewscope/scenarios/sql/syntax"
 )
 
 // Defaults and limits. Six runs are the fewest that give a median a 95% interval.
@@ -60,12 +62,20 @@ func Run(ctx context.Context, engine Engine, p *scenarios.Prepared, opts Options
 	for round := -max(opts.Warmup, 1); round < opts.Repeat; round++ {
 		for i, arm := range p.Arms {
 			if err := x.turn(ctx, i, round); err != nil {
-				return nil, fmt.Errorf("%s, strategy %s: %w", p.Name, arm.Name, err)
+				return nil, x.blame(arm, err)
 			}
 		}
 	}
 	x.conclude()
 	return x.result, nil
+}
+
+// blame gives an error its line in a job's file or, where there is none, its strategy.
+func (x *experiment) blame(arm scenarios.Arm, err error) error {
+	if placed, ok := errors.AsType[*exec.Error](err); ok && x.Script != nil {
+		return &syntax.Error{Source: x.Script, Span: placed.Span, Err: placed.Err}
+	}
+	return fmt.Errorf("%s, strategy %s: %w", x.Name, arm.Name, err)
 }
 
 func (x *experiment) describe() error {
@@ -92,7 +102,7 @@ func (x *experiment) describe() error {
 			switch script, err := x.SQL(arm, d); {
 			case err != nil:
 				s.NoSQL[d] = err.Error()
-			case arm.Plan == nil:
+			case arm.UsersOwn():
 				s.SQL[d] = sql.Redact(script)
 			default:
 				s.SQL[d] = script

@@ -80,9 +80,13 @@ func (x *experiment) recommend() {
 		}
 	}
 	r.Recommended = best.Name
-	r.Verdict = []string{x.overload(), x.unaided(), x.advice(baseline, best)}
-	if x.Kind == scenarios.RewriteKind {
+	switch x.Kind {
+	case scenarios.RewriteKind:
 		r.Verdict = x.rewriteVerdict()
+	case scenarios.JobKind:
+		r.Verdict = x.jobVerdict()
+	default:
+		r.Verdict = []string{x.overload(), x.unaided(), x.advice(baseline, best)}
 	}
 	r.Verdict = slices.DeleteFunc(append(r.Verdict, x.warnings()...), func(s string) bool { return s == "" })
 }
@@ -209,7 +213,7 @@ func (x *experiment) warnings() (warnings []string) {
 	if why := x.result.LoadsMissing; why != "" {
 		warnings = append(warnings, "Loads are missing, so speedups are of wall time and plans are unchecked: "+why+". Set --spark-ui.")
 	}
-	if x.remote == nil && len(x.result.Inputs) > 0 {
+	if x.remote == nil && len(x.result.Inputs) > 0 && len(x.Arms) > 1 {
 		input := slices.MaxFunc(x.result.Inputs, func(a, b Input) int { return cmp.Compare(a.Rows, b.Rows) })
 		if groups := len(x.Sources[input.Table].Pieces); groups < min(x.Mappers, x.Slots)/4 && input.Rows >= 100_000 {
 			warnings = append(warnings, fmt.Sprintf("%s has only %s, and so that many map tasks at most, which limits any gain.", input.Table, text.Plural(groups, "row group")))

@@ -13,11 +13,11 @@ import (
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/source"
 	"github.com/skewscope/skewscope/internal/target"
-	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/internal/yamlfile"
 	"github.com/skewscope/skewscope/profile"
 	"github.com/skewscope/skewscope/scenarios/plan"
 	"github.com/skewscope/skewscope/scenarios/sql"
+	"github.com/skewscope/skewscope/scenarios/sql/syntax"
 	"github.com/skewscope/skewscope/synth"
 )
 
@@ -62,6 +62,11 @@ type Prepared struct {
 	Promise Promise
 	Caveats []string
 
+	// These are for a job.
+	Script  *syntax.Source
+	Logical *plan.Script // nil if a cluster runs it
+	Places  []string     // the paths of the tables that it is given, reads or writes
+
 	temp string
 }
 
@@ -79,8 +84,9 @@ type Arm struct {
 	Roughly bool
 
 	hive    *sql.Native
-	unaided bool   // nothing pins the plan
-	script  string // the user's own, in place of a plan
+	unaided bool        // nothing pins the plan
+	script  string      // the user's own
+	dialect sql.Dialect // of that script, if not Spark
 }
 
 // Skipped is a strategy that does not suit the query.
@@ -239,14 +245,9 @@ func (p *planner) planAll(only []string) error {
 // noteTables adds what was noticed in the tables, where it bears on this query.
 func (p *planner) noteTables() {
 	for _, in := range p.inputs {
-		if n := in.src.Ignored.Uncommitted; n > 0 {
-			p.Caveats = append(p.Caveats, fmt.Sprintf("%s is a streaming sink, and is read without the %s that its log does not list.", in.table, text.Plural(n, "file")))
-		}
 		used := batch.Names(in.storedAs(in.used...))
+		p.Caveats = append(p.Caveats, tableCaveats(in.table, in.src, used)...)
 		for _, c := range in.src.Columns {
-			if c.ICUCollation != "" && slices.Contains(used, c.Name) {
-				p.Caveats = append(p.Caveats, c.CollationCaveat())
-			}
 			if c.Type.Kind == batch.Opaque && in.src.Cluster == nil && slices.Contains(used, c.Name) {
 				p.Caveats = append(p.Caveats, fmt.Sprintf("The executor cannot read %s.%s (%s), so it is NULL in saved answers "+
 					"and adds little to the bytes. The scripts do give it.", in.table, c.Name, c.Nested))
@@ -255,10 +256,13 @@ func (p *planner) noteTables() {
 	}
 }
 
+// UsersOwn reports whether the arm's SQL is a user's, which may hold credentials.
+func (a Arm) UsersOwn() bool { return a.script != "" }
+
 // Dialects lists those that an arm can be written in.
 func (a Arm) Dialects() []sql.Dialect {
 	if a.script != "" || a.unaided {
-		return []sql.Dialect{sql.Spark}
+		return []sql.Dialect{cmp.Or(a.dialect, sql.Spark)}
 	}
 	return sql.Dialects
 }

@@ -12,14 +12,16 @@ import (
 
 func adviseCommand() *cli.Command {
 	return &cli.Command{
-		Name: "advise", Usage: "try every fix on your own group by or join, and say which to use", ArgsUsage: "TABLE",
+		Name: "advise", Usage: "try every fix on your own group by or join, and say which to use; or run a SQL job",
+		ArgsUsage: "TABLE | JOB.sql",
 		Description: "Examples:\n  skewscope advise orders/ --group-by user_id --sum amount\n" +
-			"  skewscope advise orders/ --join users/ --on user_id=id --how left",
+			"  skewscope advise orders/ --join users/ --on user_id=id --how left\n" +
+			"  skewscope advise nightly.sql --tables lake/ --var run_date=2026-11-27 --save-answers",
 		Flags: slices.Concat([]cli.Flag{
 			option("group-by", "group by these `COLUMNS`, with commas between them"),
 			repeated("sum", "also sum this `COLUMN`"),
 			repeated("distinct", "also count this `COLUMN`'s distinct values"),
-		}, tableFlags(), experimentFlags()),
+		}, tableFlags(), jobFlags(), experimentFlags()),
 		Action: action(advise),
 	}
 }
@@ -48,6 +50,9 @@ func (f *flags) question() scenarios.Question {
 }
 
 func advise(f *flags) error {
+	if f.hasJob() {
+		return adviseJob(f)
+	}
 	s, x, set := f.question().Scenario(), f.experiment(), f.pairs("set")
 	if err := s.Set(set); err != nil {
 		f.fail("--set %w", err)

@@ -96,6 +96,7 @@ type trial struct {
 	name       string
 	tables     []string // the paths that it reads
 	strategies []string // all that it might run
+	answers    []string // the folders, within a strategy's, of its saved answers; none if it has just one
 	prepare    func(scenarios.Options) (*scenarios.Prepared, error)
 	point      *runner.Point
 	stored     *runner.Scenario // what it replays

@@ -51,6 +51,9 @@ func (x *experiment) outputNames(all []trial) (names []string) {
 			}
 			if x.Bool("save-answers") {
 				names = append(names, answerName(t.name, strategy, "part-000000.parquet"))
+				for _, folder := range t.answers {
+					names = append(names, answerName(t.name, strategy, path.Join(folder, "part-000000.parquet")))
+				}
 			}
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/skewscope/skewscope/internal/outdir"
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/runner"
+	"github.com/skewscope/skewscope/scenarios/sql/syntax"
 )
 
 // An exitError has an exit code other than 1.
@@ -48,6 +49,9 @@ func exitCode() int {
 		err = fmt.Errorf("%w; raise --memory", err)
 	}
 	fmt.Fprintln(os.Stderr, "skewscope:", text.Safe(token.ReplaceAllString(err.Error(), "$1***")))
+	if placed, ok := errors.AsType[*syntax.Error](err); ok && placed.Source.Name != "" {
+		fmt.Fprintln(os.Stderr, token.ReplaceAllString(placed.Excerpt(), "$1***"))
+	}
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.code
 	}

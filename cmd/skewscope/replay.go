@@ -23,6 +23,9 @@ func (x *experiment) replay(path string) (trials []trial, onSpark bool, err erro
 		if was.Kind == scenarios.RewriteKind {
 			return nil, false, fmt.Errorf("%s is from verify; run verify again on the two scripts beside it, under sql/verify", path)
 		}
+		if was.Kind == scenarios.JobKind {
+			return nil, false, fmt.Errorf("%s is from a SQL job; run advise again on the script beside it, under sql/%s", path, was.Name)
+		}
 		s, err := scenarios.Parse([]byte(was.Definition), path, nil)
 		if err != nil {
 			return nil, false, err

@@ -17,7 +17,7 @@ func verifyCommand() *cli.Command {
 			"  skewscope verify before.sql after.sql --table orders=s3a://lake/orders --table users=sales.users",
 		Flags: slices.Concat([]cli.Flag{
 			repeated("table", "let the scripts read a path or a catalog table by a name: `NAME=TABLE`"),
-			repeated("var", "give ${NAME}, ${hivevar:NAME} and ${hiveconf:NAME} a value: `NAME=VALUE`"),
+			varFlag(),
 			toggle("allow-empty", "count two empty answers as equal"),
 			toggle("ignore-order", "compare only the rows, even if the first query orders them"),
 			option("tolerance", "count doubles as equal within this `SHARE` of their size (default: 1e-9)"),

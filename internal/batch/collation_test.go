@@ -7,7 +7,7 @@ import (
 )
 
 func TestFoldedViewsOfASCIIAndOtherText(t *testing.T) {
-	for last, folded := range map[string]string{"@Z[ ": "@z[ ", "İΣ": "i\u0307σ"} {
+	for last, folded := range map[string]string{"@ Z[": "@ z[", "İΣ": "i\u0307σ"} {
 		v := NewVector(Type{Kind: String, Collation: IgnoreCase}, nil)
 		v.AppendBytes([]byte("skipped"))
 		v.AppendBytes([]byte("Ab"))

@@ -43,9 +43,10 @@ type Output interface {
 
 // A Result is what a run counted and timed. Rows and Digest cover all its answers.
 type Result struct {
-	Rows   int64
-	Digest string
-	Stages []trace.Stage
+	Rows       int64
+	Digest     string
+	OutputRows []int64 // of each statement
+	Stages     []trace.Stage
 }
 
 // An Error is a failure in computing one clause of the job's SQL.
@@ -77,6 +78,7 @@ func Run(ctx context.Context, pool *mem.Pool, job Job) (_ *Result, err error) {
 	}
 	defer func() { err = errors.Join(err, x.close()) }()
 	var all digest
+	var outputRows []int64
 	outputs, lastReader := statements(job.Plan), lastReaders(job.Plan)
 	for i, output := range outputs {
 		to := &answer{Output: output, statement: i, output: job.Output}
@@ -89,13 +91,14 @@ func Run(ctx context.Context, pool *mem.Pool, job Job) (_ *Result, err error) {
 			return nil, err
 		}
 		all.include(i, to.digest)
+		outputRows = append(outputRows, to.digest.rows)
 		for made, reader := range lastReader {
 			if reader == i {
 				x.answers[made].kept.Release()
 			}
 		}
 	}
-	return &Result{Rows: all.rows, Digest: all.String(), Stages: x.done}, nil
+	return &Result{Rows: all.rows, Digest: all.String(), OutputRows: outputRows, Stages: x.done}, nil
 }
 
 func statements(root plan.Node) []*plan.Output {

@@ -80,3 +80,11 @@ func hashFile(path string) (string, error) {
 	_, err = io.Copy(hash, f)
 	return hexHash(hash), err
 }
+
+// IsOutput reports whether dir holds results or a profile that skewscope wrote. Tables that it wrote are not that.
+func IsOutput(dir string) bool {
+	return slices.ContainsFunc([]string{"results", "profile"}, func(kind string) bool {
+		_, err := os.Stat(manifestPath(dir, kind))
+		return err == nil
+	})
+}

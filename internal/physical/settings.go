@@ -9,6 +9,7 @@ import (
 
 	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/internal/text"
+	"github.com/skewscope/skewscope/scenarios/plan"
 )
 
 // settings are the engine's settings that the planner heeds.
@@ -121,4 +122,10 @@ func (r *settingReader) mapJoinLimit(t target.Target) int64 {
 		return -1
 	}
 	return limit
+}
+
+// Reducers is the number that a statement's settings ask for, or 0 if they ask for none.
+func Reducers(out *plan.Output) int {
+	s, _ := readSettings(out.Session.Target, out.Settings) // Plan reports a setting that is malformed.
+	return s.reducers
 }

@@ -23,6 +23,8 @@ type Options struct {
 	Types   map[string]string // declared column types
 	Workers int
 	Cluster Cluster // if set, it reads the table
+
+	PartitionTypes []batch.Field // as in table.Options
 }
 
 // A Source is the row groups that may hold wanted rows, and the tests that pick those rows out.
@@ -38,7 +40,7 @@ type Source struct {
 
 // Open opens the table at path. Files in partitions that the filter rules out are never touched.
 func Open(ctx context.Context, path string, opts Options) (_ *Source, err error) {
-	tableOpts := table.Options{Target: opts.Target, Workers: opts.Workers, Declared: map[string]batch.Type{}}
+	tableOpts := table.Options{Target: opts.Target, Workers: opts.Workers, PartitionTypes: opts.PartitionTypes, Declared: map[string]batch.Type{}}
 	for name, typeName := range opts.Types {
 		if tableOpts.Declared[name], err = batch.ParseType(typeName); err != nil {
 			return nil, fmt.Errorf("column %q: %w", name, err)

@@ -40,6 +40,11 @@ func (t *Table) partition(l *lister, opts Options) ([]batch.Field, error) {
 			}
 		}
 	}
+	for _, declared := range opts.PartitionTypes {
+		if i := position(declared.Name); i >= 0 {
+			fields[i].Type = declared.Type
+		}
+	}
 	for name, declared := range opts.Declared {
 		if i := position(name); i >= 0 {
 			fields[i].Type = declared

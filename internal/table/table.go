@@ -24,6 +24,8 @@ type Options struct {
 	Target target.Target
 	// Declared overrides column types with those in the catalog, such as a varchar, which Parquet does not record.
 	Declared map[string]batch.Type
+	// PartitionTypes gives a type to each partition column that is among them, and passes over the others.
+	PartitionTypes []batch.Field
 	// Keep, if set, is asked about each partition before its files are opened.
 	Keep    func(columns []batch.Field, values batch.Tuple) bool
 	Workers int

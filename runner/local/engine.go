@@ -37,5 +37,7 @@ func (e *Engine) Run(ctx context.Context, job runner.Job) (*runner.Execution, er
 		return nil, err
 	}
 	seconds := time.Since(start).Seconds()
-	return &runner.Execution{Rows: result.Rows, Digest: result.Digest, Stages: result.Stages, WallSeconds: seconds}, nil
+	return &runner.Execution{
+		Rows: result.Rows, OutputRows: result.OutputRows, Digest: result.Digest, Stages: result.Stages, WallSeconds: seconds,
+	}, nil
 }

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/skewscope/skewscope/internal/text"
+	"github.com/skewscope/skewscope/runner"
+	"github.com/skewscope/skewscope/scenarios"
+)
+
+var (
+	jobFlagNames  = []string{"tables", "table", "var", "conf"}
+	jobExtensions = []string{".sql", ".hql", ".hive", ".q"}
+)
+
+func varFlag() cli.Flag {
+	return repeated("var", "give ${NAME}, ${hivevar:NAME} and ${hiveconf:NAME} a value: `NAME=VALUE`")
+}
+
+func jobFlags() []cli.Flag {
+	return []cli.Flag{
+		repeated("tables", "find a job's tables in `DIR`: each subfolder or NAME.parquet is one, and DB.db/NAME is DB.NAME"),
+		repeated("table", "give one of a job's tables: `NAME=PATH`"),
+		varFlag(),
+		repeated("conf", "give a job an engine's setting, as a SET line would: `KEY=VALUE`"),
+	}
+}
+
+// hasJob reports whether the command was given a SQL file, and not a table.
+func (f *flags) hasJob() bool {
+	path := f.Args().First()
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return false
+	}
+	return slices.Contains(jobExtensions, strings.ToLower(filepath.Ext(path))) || slices.ContainsFunc(jobFlagNames, f.IsSet)
+}
+
+func (f *flags) job() scenarios.Job {
+	if f.NArg() != 1 {
+		f.fail("%s takes one SQL file, and got %d", f.Command.Name, f.NArg())
+	}
+	for _, name := range []string{"group-by", "sum", "distinct", "join", "on", "how", "where", "type", "join-type", "set", "max-join-rows"} {
+		if f.IsSet(name) {
+			f.fail("--%s is for a table, and does not go with a SQL file", name)
+		}
+	}
+	return scenarios.Job{
+		Folders: f.StringSlice("tables"), Tables: f.pairs("table"), Variables: f.pairs("var"), Settings: f.pairs("conf"),
+		Target: f.target(), Reducers: f.reducers(), Mappers: int(f.count("mappers", 1, scenarios.MaxMappers)),
+	}
+}
+
+func adviseJob(f *flags) (err error) {
+	job, x := f.job(), f.experiment()
+	for _, name := range x.prepare.Only {
+		if name != scenarios.AsWritten {
+			f.fail("%w", text.Unknown("strategy", name, []string{scenarios.AsWritten}))
+		}
+	}
+	// With nothing to compare it with, a job is run once unless more runs are asked for.
+	x.measure.Repeat = cmp.Or(x.measure.Repeat, 1)
+	if !f.IsSet("warmup") {
+		x.measure.Warmup = 0
+	}
+	if f.mistake != nil {
+		return f.mistake
+	}
+	if job.Source, err = scenarios.ReadSQL(f.Args().First()); err != nil {
+		return err
+	}
+	if err := f.connect(f.onSpark()); err != nil {
+		return err
+	}
+	x.prepare.Cluster = f.cluster()
+	prepared, err := job.Prepare(f.ctx(), x.prepare) // It comes first, since it finds the tables that output must keep clear of.
+	if err != nil {
+		return err
+	}
+	return x.run([]trial{{
+		name: prepared.Name, tables: prepared.Places, strategies: []string{scenarios.AsWritten},
+		answers: runner.AnswerFolders(prepared.Arms[0].Plan),
+		prepare: func(scenarios.Options) (*scenarios.Prepared, error) { return prepared, nil },
+	}}, nil)
+}

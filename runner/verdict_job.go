@@ -1,0 +1,63 @@
+package runner
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/skewscope/skewscope/internal/text"
+	"github.com/skewscope/skewscope/scenarios/plan"
+)
+
+// jobVerdict says what a job gave and where its fullest reducer is.
+func (x *experiment) jobVerdict() []string {
+	s := x.result.Strategies[0]
+	if s.OutOfMemory {
+		return []string{"A task of the job does not fit in memory here; raise --memory."}
+	}
+	sentences := append(x.jobAnswers(s), jobLoad(s.Busiest()))
+	return append(sentences, "The job ran as it is written. No fix was tried: skewscope compares fixes for a table given "+
+		"with --group-by or --join, and checks a rewrite of your own with verify.")
+}
+
+func (x *experiment) jobAnswers(s *Strategy) (sentences []string) {
+	script, planned := x.Arms[0].Plan.(*plan.Script)
+	if !planned {
+		return []string{fmt.Sprintf("The job's query gives %s.", text.Plural(s.Answer.Rows, "row"))}
+	}
+	const listed = 10
+	for i, out := range script.Outputs[:min(len(script.Outputs), listed)] {
+		line, _ := x.Script.Position(out.Span)
+		sentence := fmt.Sprintf("The statement on line %d gives %s", line, text.Plural(x.runs[0][0].OutputRows[i], "row"))
+		if len(script.Outputs) > 1 {
+			sentence = fmt.Sprintf("Output %d, on line %d, has %s", i+1, line, text.Plural(x.runs[0][0].OutputRows[i], "row"))
+		}
+		if out.Table != "" {
+			sentence += fmt.Sprintf(" for %s, which was not written to", text.Short(out.Table, 80))
+		}
+		sentences = append(sentences, sentence+".")
+	}
+	if more := len(script.Outputs) - listed; more > 0 {
+		sentences = append(sentences, fmt.Sprintf("With %s more, the job gives %s in all.",
+			text.Plural(more, "output"), text.Plural(s.Answer.Rows, "row")))
+	}
+	return sentences
+}
+
+func jobLoad(stage *Stage) string {
+	switch {
+	case stage == nil || stage.WorstRows == 0:
+		return ""
+	case stage.Kind == Map:
+		return fmt.Sprintf("It shuffles nothing. Its busiest map task reads %s.", text.Plural(stage.WorstRows, "row"))
+	}
+	where := fmt.Sprintf("In the stage \"%s\"", text.Short(stage.Name, 60))
+	if len(stage.Keys) > 0 {
+		where += ", shuffled by " + text.Short(text.List(stage.Keys), 120)
+	}
+	if len(stage.Tasks) == 1 {
+		return fmt.Sprintf("%s, a single reducer gets %s, which is the most of any.", where, text.Plural(stage.WorstRows, "row"))
+	}
+	worst := stage.Tasks[slices.IndexFunc(stage.Tasks, func(t Task) bool { return t.RowsIn == stage.WorstRows })]
+	return fmt.Sprintf("%s, reducer %d gets %s, %s that stage's mean and the most of any.",
+		where, worst.Index, text.Plural(worst.RowsIn, "row"), text.Times(stage.Imbalance))
+}

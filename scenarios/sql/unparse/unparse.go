@@ -1,0 +1,116 @@
+// Package unparse prints a logical plan as Spark SQL that binds back to the same plan.
+//
+// Each node becomes one item of a WITH clause, and each column gets a numbered name, so no name can hide another.
+package unparse
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/expr"
+	"github.com/skewscope/skewscope/scenarios/plan"
+	"github.com/skewscope/skewscope/scenarios/sql/syntax"
+)
+
+// Script prints a statement for each output, after the settings that its answer depends on.
+// An output that a later one reads becomes a table named output_N. No other output is written anywhere.
+func Script(script *plan.Script) (string, error) {
+	reread := map[int]bool{}
+	for n := range plan.All(script) {
+		if scan, isScan := n.(*plan.Scan); isScan {
+			reread[scan.Output] = true
+		}
+	}
+	p := &printer{names: map[batch.Field]string{}}
+	for i, out := range script.Outputs {
+		items := make([]string, len(out.Names))
+		query := p.query(out.Input, func() string {
+			for c, f := range out.Fields() {
+				items[c] = p.name(f) + " AS " + syntax.Backquote(out.Names[c])
+			}
+			return strings.Join(items, ", ")
+		})
+		if out.Session.Target.IsSpark() {
+			fmt.Fprintf(&p.out, "SET spark.sql.ansi.enabled=%t;\n", out.Session.Target.ANSI())
+			fmt.Fprintf(&p.out, "SET spark.sql.session.timeZone=%s;\n", out.Session.Location())
+		}
+		if reread[i+1] {
+			fmt.Fprintf(&p.out, "CREATE TABLE %s AS\n", outputName(i+1))
+		}
+		p.out.WriteString(query + ";\n")
+	}
+	return p.out.String(), p.err
+}
+
+func outputName(number int) string { return fmt.Sprint("output_", number) }
+
+// A printer numbers columns and steps in the order that it meets them, so equal plans give equal text.
+type printer struct {
+	out   strings.Builder
+	names map[batch.Field]string
+	steps int
+	with  []string // of the query being printed
+	err   error
+}
+
+// query prints a node with a WITH clause of its own. list is called once the node's columns have their names.
+func (p *printer) query(n plan.Node, list func() string) string {
+	outer := p.with
+	p.with = nil
+	defer func() { p.with = outer }()
+	from := p.from(n)
+	return "WITH " + strings.Join(p.with, ",\n") + "\nSELECT " + list() + from
+}
+
+func (p *printer) subquery(n plan.Node) string {
+	return "(" + p.query(n, func() string { return "*" }) + ")"
+}
+
+// step adds a node to the WITH clause, and returns its name.
+func (p *printer) step(n plan.Node) string {
+	text := p.statement(n)
+	p.steps++
+	name := fmt.Sprint("step_", p.steps)
+	p.with = append(p.with, name+" AS ("+text+")")
+	return name
+}
+
+// from is the clauses by which a SELECT reads a node. SQL has no table without columns, so such a node is only clauses.
+func (p *printer) from(n plan.Node) string {
+	if len(n.Fields()) > 0 {
+		return " FROM " + p.step(n)
+	}
+	switch n := n.(type) {
+	case *plan.Aggregate:
+		return p.from(n.Input) + p.groupBy(n)
+	case *plan.Filter:
+		if _, grouped := n.Input.(*plan.Aggregate); grouped {
+			return p.from(n.Input) + " HAVING " + p.expr(n.Cond)
+		}
+		return p.from(n.Input) + " WHERE " + p.expr(n.Cond)
+	default:
+		return ""
+	}
+}
+
+func (p *printer) name(f batch.Field) string {
+	if p.names[f] == "" {
+		p.names[f] = fmt.Sprint("c", len(p.names)+1)
+	}
+	return p.names[f]
+}
+
+func (p *printer) expr(e expr.Expr) string { return expr.SQL(e, p.name) }
+
+func (p *printer) literal(x batch.Value) string { return p.expr(expr.Literal{Value: x}) }
+
+func list[T any](items []T, format func(T) string) string {
+	parts := make([]string, len(items))
+	for i, item := range items {
+		parts[i] = format(item)
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (p *printer) fields(fields []batch.Field) string { return list(fields, p.name) }
