@@ -13,13 +13,10 @@ import (
 func expandGroupingSets(root plan.Node, ids *idSource) plan.Node {
 	return plan.Transform(root, func(n plan.Node) plan.Node {
 		grouping, ok := n.(*plan.Aggregate)
-		if !ok {
+		if !ok || len(grouping.Sets) == 0 {
 			return n
 		}
 		idCalls, calls := split(grouping.Calls, func(c plan.Call) bool { return c.Func == plan.GroupingID })
-		if len(grouping.Sets) == 0 {
-			return n
-		}
 		// Only copies of the keys are made NULL, since a key may also be an argument.
 		copies := mapped(grouping.Keys, ids.copyOf)
 		expand := &plan.Expand{

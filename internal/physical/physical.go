@@ -78,7 +78,6 @@ func sure(rewrite func(plan.Node) plan.Node) rule {
 func rules(session expr.Session, ids *idSource) []rule {
 	simplified := sure(func(n plan.Node) plan.Node { return simplify(n, session) })
 	return []rule{
-		sure(flattenUnions),
 		sure(func(n plan.Node) plan.Node { return pinColumns(n, ids) }),
 		sure(func(n plan.Node) plan.Node { return replaceSetOps(n, ids) }),
 		sure(func(n plan.Node) plan.Node { return expandGroupingSets(n, ids) }),

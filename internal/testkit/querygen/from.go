@@ -19,7 +19,7 @@ func (g *generator) rows(outer scope) (string, scope) {
 			conds = append(conds, g.link(s, outer))
 		}
 	}
-	if g.percent(45) {
+	if g.percent(30) {
 		conds = append(conds, g.condition(s, 2))
 	}
 	switch {
@@ -48,7 +48,7 @@ func (g *generator) table() (string, scope) {
 		}
 	}
 	table := pick(g, storedTables[:len(storedTables)-1]...)
-	if g.percent(5) {
+	if g.percent(3) {
 		table = storedTables[len(storedTables)-1]
 	}
 	return table.name + " " + alias, s
@@ -104,7 +104,7 @@ func (g *generator) joins() (from string, s scope, conds []string) {
 
 func (g *generator) on(left, right scope) string {
 	cond := g.link(left, right)
-	if g.percent(35) {
+	if g.percent(25) {
 		cond += " AND " + g.condition(pick(g, left, right), 1)
 	}
 	return cond

@@ -242,7 +242,7 @@ func (g *generator) grouped(kinds []kind, outer scope, keyed bool) string {
 		return g.aggregate(s, k)
 	}
 	sql := "SELECT " + selectList(kinds, item) + rows + clause
-	if g.percent(25) && (!g.hive || len(keys) > 0) {
+	if g.percent(18) && (!g.hive || len(keys) > 0) {
 		sql += fmt.Sprintf(" HAVING %s %s %s", g.aggregate(s, integer), g.comparison(), g.literal(integer))
 	}
 	return sql

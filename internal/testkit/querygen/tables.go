@@ -40,7 +40,7 @@ var storedColumns = []struct {
 var storedTables = []struct {
 	name string
 	rows int
-}{{"big", 18}, {"mid", 11}, {"few", 5}, {"nothing", 0}}
+}{{"big", 22}, {"mid", 13}, {"few", 7}, {"nothing", 0}}
 
 // cells gives a table's rows as text. Every fifth row repeats the one before.
 func cells(rows int) [][]string {
@@ -53,7 +53,7 @@ func cells(rows int) [][]string {
 		}
 		for _, c := range storedColumns {
 			value := c.values[random.IntN(len(c.values))]
-			if random.IntN(6) == 0 {
+			if random.IntN(7) == 0 {
 				value = testkit.Null
 			}
 			all[i] = append(all[i], value)

@@ -20,7 +20,10 @@ func (g *generator) column(s scope, k kind) string {
 	return g.literal(k)
 }
 
-func (g *generator) comparison() string { return pick(g, "=", "<>", "<", "<=", ">", ">=") }
+// comparison favours the operators that keep the most rows, since an empty answer shows little.
+func (g *generator) comparison() string {
+	return pick(g, "=", "<>", "<>", "<>", "<", "<=", "<=", ">", ">=", ">=")
+}
 
 // value never fails.
 func (g *generator) value(s scope, k kind, depth int) string {
@@ -62,7 +65,7 @@ func (g *generator) condition(s scope, depth int) string {
 		return fmt.Sprintf("CASE WHEN %s = 0 THEN 1 ELSE 7 %% %s END < 2", c.sql, c.sql)
 	case roll < 40 && c.kind == text:
 		return c.sql + " LIKE 'a%'"
-	case roll < 60:
+	case roll < 55 && len(s.ofKind(c.kind)) > 1:
 		return fmt.Sprintf("%s %s %s", c.sql, g.comparison(), g.value(s, c.kind, depth))
 	}
 	return fmt.Sprintf("%s %s %s", g.value(s, c.kind, depth), g.comparison(), g.literal(c.kind))
