@@ -30,7 +30,7 @@ func MayHold(cond Expr, bounds Bounds) bool {
 	case Compare:
 		leftLo, leftHi, leftKnown := span(e.Left)
 		rightLo, rightHi, rightKnown := span(e.Right)
-		if !leftKnown || !rightKnown || e.Op == "<=>" && !isLiteral(e.Left) && !isLiteral(e.Right) {
+		if !leftKnown || !rightKnown || e.Op == "<=>" && !IsLiteral(e.Left) && !IsLiteral(e.Right) {
 			return true
 		}
 		least, most, passes := leftLo.Compare(rightHi), leftHi.Compare(rightLo), outcomes[e.Op]

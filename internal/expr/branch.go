@@ -19,7 +19,7 @@ func (s Session) Expand(f *Function, args ...Expr) (Expr, error) {
 	default:
 	}
 	meaning, err := f.Expand(s, Ref(batch.Field{Type: args[0].Type()}), args[1:])
-	if err != nil || isLiteral(meaning) {
+	if err != nil || IsLiteral(meaning) {
 		return meaning, err
 	}
 	return Call{f, args, meaning.Type()}, nil

@@ -9,7 +9,7 @@ import (
 
 // operator computes the operands of e that are not constant, and gives them to its kernel.
 func (c *compiler) operator(e Expr, k Kernel) compiled {
-	varying := slices.DeleteFunc(slices.Clone(e.operands()), isLiteral)
+	varying := slices.DeleteFunc(slices.Clone(e.operands()), IsLiteral)
 	k = c.withConstants(e, k)
 	if _, nullTest := e.(IsNull); len(varying) == 1 && foldable(e) && !nullTest {
 		k = c.perEntry(e.Type(), k)
@@ -25,7 +25,7 @@ func (c *compiler) operator(e Expr, k Kernel) compiled {
 	operands := c.branches(varying)
 	harmless := c.harmless(e) && allHarmless(operands)
 	call, isCall := e.(Call)
-	stopsAtNull := passesNull(e) && !(isCall && call.Func.Eager)
+	stopsAtNull := PassesNull(e) && !(isCall && call.Func.Eager)
 	args, earlier := &batch.Batch{Cols: make([]*batch.Vector, len(operands))}, &batch.Batch{}
 	return compiled{func(b *batch.Batch) (_ *batch.Vector, err error) {
 		args.Len = b.Len

@@ -43,9 +43,9 @@ func (s Session) Fold(e Expr) Expr {
 	switch {
 	case !foldable(e):
 		return e
-	case passesNull(e) && slices.ContainsFunc(operands, isNullLiteral):
+	case PassesNull(e) && slices.ContainsFunc(operands, IsNullLiteral):
 		return Null(e.Type())
-	case slices.ContainsFunc(operands, func(operand Expr) bool { return !isLiteral(operand) }):
+	case slices.ContainsFunc(operands, func(operand Expr) bool { return !IsLiteral(operand) }):
 		return e
 	}
 	x, err := s.compute(e)
@@ -69,8 +69,8 @@ func foldable(e Expr) bool {
 	}
 }
 
-// passesNull reports whether e is NULL wherever one of its operands is.
-func passesNull(e Expr) bool {
+// PassesNull reports whether e is NULL wherever one of its operands is.
+func PassesNull(e Expr) bool {
 	switch e := e.(type) {
 	case Cast, Arith, Not, In, Like:
 		return true
@@ -83,12 +83,14 @@ func passesNull(e Expr) bool {
 	}
 }
 
-func isLiteral(e Expr) bool {
+// IsLiteral reports whether e is a constant that needs no computing.
+func IsLiteral(e Expr) bool {
 	_, ok := e.(Literal)
 	return ok
 }
 
-func isNullLiteral(e Expr) bool {
+// IsNullLiteral reports whether e is the constant NULL.
+func IsNullLiteral(e Expr) bool {
 	constant, ok := e.(Literal)
 	return ok && constant.Value.Null
 }
@@ -111,11 +113,11 @@ func (s Session) ConstantFailure(e Expr) error {
 // constantParts reports whether e is constant. If not, it lists the largest parts that are constant but were not folded.
 func constantParts(e Expr, parts *[]Expr) (constant bool) {
 	before := len(*parts)
-	constant = isLiteral(e) || foldable(e)
+	constant = IsLiteral(e) || foldable(e)
 	for _, operand := range e.operands() {
 		if !constantParts(operand, parts) {
 			constant = false
-		} else if !isLiteral(operand) {
+		} else if !IsLiteral(operand) {
 			*parts = append(*parts, operand)
 		}
 	}

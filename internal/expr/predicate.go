@@ -151,7 +151,7 @@ func (s Session) In(x Expr, list []Expr) (Expr, error) {
 	if args, err = s.castAll(args, common); err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(args[1:], func(item Expr) bool { return !isLiteral(item) || isNullLiteral(item) }) {
+	if slices.ContainsFunc(args[1:], func(item Expr) bool { return !IsLiteral(item) || IsNullLiteral(item) }) {
 		return s.Expand(inList, args...)
 	}
 	return inList.Expand(s, args[0], args[1:])

@@ -36,6 +36,6 @@ func canInline(lower, upper *plan.Project) bool {
 	}
 	return !slices.ContainsFunc(lower.Columns, func(c plan.Column) bool {
 		_, isColumn := c.Expr.(expr.ColumnRef)
-		return uses[c.Field()] > 1 && !isColumn && !isLiteral(c.Expr) || expr.Volatile(c.Expr)
+		return uses[c.Field()] > 1 && !isColumn && !expr.IsLiteral(c.Expr) || expr.Volatile(c.Expr)
 	})
 }

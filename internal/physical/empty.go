@@ -3,6 +3,7 @@ package physical
 import (
 	"slices"
 
+	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/scenarios/plan"
 )
@@ -37,7 +38,7 @@ func givesNothing(n plan.Node) bool {
 		return false
 	case *plan.Filter:
 		value, known := truth(n.Cond)
-		return isEmpty(n.Input) || known && !value || isNullLiteral(n.Cond)
+		return isEmpty(n.Input) || known && !value || expr.IsNullLiteral(n.Cond)
 	case *plan.Limit:
 		return isEmpty(n.Input) || n.N == 0
 	case *plan.Aggregate:

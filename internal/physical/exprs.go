@@ -1,7 +1,6 @@
 package physical
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/skewscope/skewscope/internal/batch"
@@ -10,8 +9,6 @@ import (
 )
 
 func bigint(n int64) expr.Expr { return expr.Literal{Value: batch.Int(batch.Int64, n)} }
-
-func null(t batch.Type) expr.Expr { return expr.Literal{Value: batch.NullOf(t)} }
 
 func equal(a, b expr.Expr) expr.Expr { return expr.Compare{Op: "=", Left: a, Right: b} }
 
@@ -26,7 +23,7 @@ func onlyIf(cond, e expr.Expr) expr.Expr {
 	if cond == nil {
 		return e
 	}
-	return expr.If{Cond: cond, Then: e, Else: null(e.Type())}
+	return expr.If{Cond: cond, Then: e, Else: expr.Null(e.Type())}
 }
 
 // sameValues compares two lists of columns with <=>.
@@ -62,38 +59,10 @@ func truth(e expr.Expr) (value, known bool) {
 	return constant.Value.Word != 0, ok && !constant.Value.Null
 }
 
-func isLiteral(e expr.Expr) bool {
-	_, ok := e.(expr.Literal)
-	return ok
-}
-
-func isNullLiteral(e expr.Expr) bool {
-	constant, ok := e.(expr.Literal)
-	return ok && constant.Value.Null
-}
-
 // refersTo reports whether e is just that column.
 func refersTo(e expr.Expr, f batch.Field) bool {
 	ref, ok := e.(expr.ColumnRef)
 	return ok && ref.Field == f
-}
-
-// nullPassing lists the operands of e in which a NULL makes e NULL.
-func nullPassing(e expr.Expr) []expr.Expr {
-	switch e := e.(type) {
-	case expr.Cast, expr.Arith, expr.Not, expr.Like, expr.In:
-		return expr.Operands(e)
-	case expr.Compare:
-		if e.Op != "<=>" {
-			return expr.Operands(e)
-		}
-	case expr.Call:
-		if !e.Func.TakesNull {
-			return e.Args
-		}
-	default:
-	}
-	return nil
 }
 
 // nullPassingColumns lists the columns in which a NULL makes e NULL.
@@ -103,7 +72,10 @@ func nullPassingColumns(e expr.Expr) (columns []batch.Field) {
 		if ref, ok := e.(expr.ColumnRef); ok {
 			columns = append(columns, ref.Field)
 		}
-		for _, operand := range nullPassing(e) {
+		if !expr.PassesNull(e) {
+			return
+		}
+		for _, operand := range expr.Operands(e) {
 			walk(operand)
 		}
 	}
@@ -136,34 +108,28 @@ func (s substitution) apply(e expr.Expr) expr.Expr {
 
 // An exprSet numbers the different expressions that are added to it, from 0.
 type exprSet struct {
-	all    []expr.Expr
-	byText map[string][]int
-}
-
-// find returns -1 for an expression that is not in the set.
-func (s *exprSet) find(e expr.Expr) int {
-	alike := s.byText[expr.String(e)]
-	if i := slices.IndexFunc(alike, func(i int) bool { return reflect.DeepEqual(s.all[i], e) }); i >= 0 {
-		return alike[i]
-	}
-	return -1
+	numbers map[string]int
+	count   int
 }
 
 // add takes a volatile expression as a new one each time.
 func (s *exprSet) add(e expr.Expr) (number int, isNew bool) {
-	if i := s.find(e); i >= 0 && !expr.Volatile(e) {
-		return i, false
+	key := expr.Key(e)
+	if number, ok := s.numbers[key]; ok && !expr.Volatile(e) {
+		return number, false
 	}
-	if s.byText == nil {
-		s.byText = map[string][]int{}
+	if s.numbers == nil {
+		s.numbers = map[string]int{}
 	}
-	text := expr.String(e)
-	s.byText[text] = append(s.byText[text], len(s.all))
-	s.all = append(s.all, e)
-	return len(s.all) - 1, true
+	s.numbers[key] = s.count
+	s.count++
+	return s.numbers[key], true
 }
 
-func (s *exprSet) has(e expr.Expr) bool { return s.find(e) >= 0 }
+func (s *exprSet) has(e expr.Expr) bool {
+	_, ok := s.numbers[expr.Key(e)]
+	return ok
+}
 
 func exprSetOf(exprs []expr.Expr) *exprSet {
 	s := &exprSet{}

@@ -54,7 +54,7 @@ func notInKey(n *plan.Join) (key expr.Compare, ok bool) {
 	}
 	sides := sideSets(n)
 	key, ok = equality(either.Args[0], sides[0].hasAll, sides[1].hasAll)
-	return key, ok && key.Op == "=" && exprSetOf([]expr.Expr{orUnknown(either.Args[0])}).has(n.Cond)
+	return key, ok && key.Op == "=" && expr.Equal(n.Cond, orUnknown(either.Args[0]))
 }
 
 // hashedAs is the columns that stand for one side of an equality. A NULL key matches nothing, so for <=> Spark hashes

@@ -49,7 +49,7 @@ func sameSet(a, b []batch.Field) bool { return setOf(a).hasAll(b) && setOf(b).ha
 // An aggregate passes over NULL, so FILTER is applied by making the arguments NULL.
 func (l *lowering) distinctArguments(input placed, logical plan.Node, calls []plan.Call) (placed, [][]batch.Field) {
 	// A later argument that is a constant, such as a delimiter, is a setting of the function.
-	isValue := func(position int, arg expr.Expr) bool { return position == 0 || !isLiteral(arg) }
+	isValue := func(position int, arg expr.Expr) bool { return position == 0 || !expr.IsLiteral(arg) }
 	var values []expr.Expr
 	for _, call := range calls {
 		for position, arg := range call.Args {

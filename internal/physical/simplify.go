@@ -1,44 +1,16 @@
 package physical
 
 import (
-	"slices"
-
-	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/scenarios/plan"
 )
 
 // simplify folds constants, and brings conditions into the form in which the most can be pushed down.
 func simplify(root plan.Node, session expr.Session) plan.Node {
-	step := func(e expr.Expr) expr.Expr { return fold(simplifyLogic(e), session) }
+	step := func(e expr.Expr) expr.Expr { return session.Fold(simplifyLogic(e)) }
 	return plan.Transform(root, func(n plan.Node) plan.Node {
 		return plan.WithExprs(n, func(e expr.Expr) expr.Expr { return expr.Transform(e, step) })
 	})
-}
-
-// fold leaves a constant that fails as it is, since it may be in a branch that no row reaches.
-func fold(e expr.Expr, session expr.Session) expr.Expr {
-	operands := expr.Operands(e)
-	switch e.(type) {
-	case expr.Cast, expr.Compare, expr.Arith, expr.Logic, expr.Not, expr.IsNull, expr.In, expr.Like, expr.Call:
-	default:
-		return e
-	}
-	if e.Type().Kind == batch.Opaque {
-		return e
-	}
-	if slices.ContainsFunc(nullPassing(e), isNullLiteral) {
-		return null(e.Type())
-	}
-	if slices.ContainsFunc(operands, func(operand expr.Expr) bool { return !isLiteral(operand) }) {
-		return e
-	}
-	value, constant, err := session.Constant(e)
-	if !constant || err != nil {
-		return e
-	}
-	value.Type = e.Type()
-	return expr.Literal{Value: value}
 }
 
 // simplifyLogic is given operands that are already simple. Each step holds in three-valued logic.
@@ -51,7 +23,7 @@ func simplifyLogic(e expr.Expr) expr.Expr {
 	case expr.If:
 		if value, known := truth(e.Cond); known && value {
 			return e.Then
-		} else if isLiteral(e.Cond) {
+		} else if expr.IsLiteral(e.Cond) {
 			return e.Else
 		}
 	default:
