@@ -209,11 +209,11 @@ func (s Session) Unary(op string, e Expr) (Expr, error) {
 	e = s.convert(e, t, false)
 	switch {
 	case op == "~" && t.Integer():
-		return s.Fold(Call{complement, []Expr{e}, t}), nil
+		return s.Fold(Call{Func: complement, Args: []Expr{e}, Result: t}), nil
 	case op == "~" || !t.Numeric() && !t.Interval():
 		return nil, fmt.Errorf("%s does not take %s", op, t)
 	case op == "-":
-		return s.Fold(Call{negative, []Expr{e}, t}), nil
+		return s.Fold(Call{Func: negative, Args: []Expr{e}, Result: t}), nil
 	}
 	return e, nil
 }

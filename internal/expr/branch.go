@@ -22,7 +22,7 @@ func (s Session) Expand(f *Function, args ...Expr) (Expr, error) {
 	if err != nil || IsLiteral(meaning) {
 		return meaning, err
 	}
-	return Call{f, args, meaning.Type()}, nil
+	return Call{Func: f, Args: args, Result: meaning.Type()}, nil
 }
 
 func caseForm(operand string, branches int) string {
@@ -88,5 +88,5 @@ func (s Session) Coalesce(args ...Expr) (Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.Fold(Call{coalesce, args, args[0].Type()}), nil
+	return s.Fold(Call{Func: coalesce, Args: args, Result: args[0].Type()}), nil
 }

@@ -74,7 +74,7 @@ func labelOf(e Expr) label {
 	case Band:
 		return label{node: "band", text: valuesKey(e.Bounds)}
 	case Call:
-		return label{node: "call", text: e.Func.Name, of: e.Result}
+		return label{node: "call", text: e.Func.Name + lambdasKey(e.Lambdas), of: e.Result}
 	case Unknown:
 		return label{node: "unknown", text: e.Name + e.Form}
 	case Macro:

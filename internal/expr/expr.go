@@ -79,6 +79,8 @@ type (
 		Func   *Function
 		Args   []Expr
 		Result batch.Type
+		// Lambdas are the last arguments of a function such as transform. The columns that they read end Args.
+		Lambdas []Lambda
 	}
 	// Unknown is a function that skewscope cannot compute, or any operation on its result. Its type is Opaque.
 	Unknown struct {

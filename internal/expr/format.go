@@ -228,7 +228,11 @@ func (p *printer) write(e Expr) {
 		}
 		p.out.WriteString(" ELSE 0 END")
 	case Call:
-		p.call(e.Func.Unknown(e.Args))
+		if len(e.Lambdas) > 0 {
+			p.lambdaCall(e)
+		} else {
+			p.call(e.Func.Unknown(e.Args))
+		}
 	case Unknown:
 		p.call(e)
 	case Macro:
@@ -250,6 +254,10 @@ func (p *printer) call(e Unknown) {
 		p.out.WriteByte('(')
 		p.write(e.Args[0])
 		p.out.WriteString(")." + quoteName(e.Args[1].(Literal).Value.Bytes))
+	case e.Name == "timestampadd" || e.Name == "timestampdiff": // The unit has no quotes.
+		p.out.WriteString(e.Name + "(" + e.Args[0].(Literal).Value.Bytes + ", ")
+		p.list(e.Args[1:], ", ", p.write)
+		p.out.WriteByte(')')
 	default:
 		p.out.WriteString(e.Name + "(")
 		p.list(e.Args, ", ", p.write)

@@ -54,21 +54,39 @@ func Close(open []OpenLambda) (closed []Lambda, captured []Expr) {
 	return closed, Refs(outer)
 }
 
+// volatile reports whether equal operands can give different results.
+func (e Call) volatile() bool {
+	return e.Func.Volatile || slices.ContainsFunc(e.Lambdas, func(l Lambda) bool { return Volatile(l.Body) })
+}
+
+// lambdasKey is the same for lambdas that differ only in the names of their parameters.
+func lambdasKey(lambdas []Lambda) (key string) {
+	for _, l := range lambdas {
+		key += " " + strconv.Itoa(len(l.Names)) + " -> " + Key(l.Body)
+	}
+	return key
+}
+
 // lambdaCall writes a call that has lambdas.
-func (s Style) lambdaCall(call Call) string {
+func (p *printer) lambdaCall(call Call) {
 	written := len(call.Args) - call.Lambdas[0].Captured()
-	parts, captured := s.all(call.Args[:written], s.Format), s.all(call.Args[written:], s.Operand)
+	var captured []string
+	for _, arg := range call.Args[written:] {
+		captured = append(captured, p.Operand(arg))
+	}
+	p.out.WriteString(call.Func.Name + "(")
+	p.list(call.Args[:written], ", ", p.write)
 	for _, l := range call.Lambdas {
 		names := unhidingNames(l.Names, captured)
-		texts, inner := slices.Concat(names, captured), s
+		texts, inner := slices.Concat(names, captured), p.Style
 		inner.Column = func(f batch.Field) string { return texts[slices.Index(l.Input, f)] }
 		params := strings.Join(names, ", ")
 		if len(names) > 1 {
 			params = "(" + params + ")"
 		}
-		parts = append(parts, params+" -> "+inner.Format(l.Body))
+		p.out.WriteString(", " + params + " -> " + inner.Format(l.Body))
 	}
-	return call.Func.Name + "(" + strings.Join(parts, ", ") + ")"
+	p.out.WriteByte(')')
 }
 
 // unhidingNames names parameters so that they need no quotes, and hide nothing that the body reads from outside.

@@ -78,7 +78,7 @@ func Volatile(e Expr) bool {
 			return Volatile(m.Body)
 		}
 		call, ok := e.(Call)
-		return ok && call.Func.Volatile
+		return ok && call.volatile()
 	})
 }
 

@@ -12,6 +12,9 @@ import (
 
 // These are the functions that compare an array's elements.
 func init() {
+	arraySort := onNested("array_sort", "array[, (left, right) -> order]", 1, 2, bindArraySort, sortNullsHigh)
+	arraySort.withLambdas = newHigherOrder("array_sort", 1, bindSortBy, nestedKernel(prepareSortBy))
+	arraySort.Caveat = "if the lambda is not a consistent order, the result may differ from Spark's"
 	register(nestedGroup,
 		onNested("array_contains", "array, value", 2, 2, bindArrayContains, arrayContains).takingNull().alsoOnHive(),
 		onNested("array_position", "array, value", 2, 2, giving(longType, bindSought), arrayPosition),
@@ -19,7 +22,7 @@ func init() {
 		onNested("array_min", "array", 1, 1, bindArrayExtreme, extremeElement(-1)),
 		onNested("array_max", "array", 1, 1, bindArrayExtreme, extremeElement(+1)),
 		onNested("sort_array", "array[, ascending]", 1, 2, bindSortArray, sortNullsLow).alsoOnHive(),
-		onNested("array_sort", "array", 1, 1, bindComparableArrays, sortNullsHigh),
+		arraySort,
 		onNested("array_distinct", "array", 1, 1, bindComparableArrays, unionOfArrays),
 		onNested("array_union", "array, array", 2, 2, bindComparableArrays, unionOfArrays),
 		onNested("array_intersect", "array, array", 2, 2, bindComparableArrays, keepByPresence(true)),
@@ -142,6 +145,13 @@ func sortNullsLow(r *nestedRow) error {
 		slices.Reverse(list)
 	}
 	return r.finish(list...)
+}
+
+func bindArraySort(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
+	if len(args) > 1 {
+		return needsLambda(s, args)
+	}
+	return bindComparableArrays(s, args)
 }
 
 func sortNullsHigh(r *nestedRow) error {

@@ -43,13 +43,14 @@ func newHigherOrder(name string, values int, bind func(*lambdaBinding) (batch.Ty
 }
 
 func withLambda(name, usage string, least, most int, bind func(*lambdaBinding) (batch.Type, error), kernel kernelMaker) Entry {
-	needsLambda := func(expr.Session, []expr.Expr) ([]expr.Expr, batch.Type, error) {
-		return nil, batch.Type{}, errors.New("the last argument must be a lambda")
-	}
 	return Entry{
 		Function: expr.Function{Name: name, Bind: needsLambda}, Usage: usage, Min: least, Max: most,
 		withLambdas: newHigherOrder(name, least-1, bind, kernel),
 	}
+}
+
+func needsLambda(expr.Session, []expr.Expr) ([]expr.Expr, batch.Type, error) {
+	return nil, batch.Type{}, errors.New("the last argument must be a lambda")
 }
 
 // CallWithLambdas builds a call whose last arguments are lambdas.
@@ -70,7 +71,7 @@ func (e *Entry) CallWithLambdas(s expr.Session, args []expr.Expr, lambdas []Writ
 	case err != nil:
 		return nil, fmt.Errorf("%s(%s): %w", e.Name, e.Usage, err)
 	}
-	return expr.Call{Func: &form.function, Args: slices.Concat(b.args, captured), Result: result, Lambdas: closed}, nil
+	return s.Fold(expr.Call{Func: &form.function, Args: slices.Concat(b.args, captured), Result: result, Lambdas: closed}), nil
 }
 
 // errOpaque ends the typing of a call that depends on an unknown function, which makes the call unknown too.
@@ -161,7 +162,9 @@ func bindFilter(b *lambdaBinding) (batch.Type, error) {
 	return b.args[0].Type(), err
 }
 
-func bindQuantifier(b *lambdaBinding) (batch.Type, error) { return boolType, b.testOver(batch.Array, false) }
+func bindQuantifier(b *lambdaBinding) (batch.Type, error) {
+	return boolType, b.testOver(batch.Array, false)
+}
 
 func bindMapFilter(b *lambdaBinding) (batch.Type, error) {
 	err := b.testOver(batch.Map, false)

@@ -40,6 +40,8 @@ type Entry struct {
 	Seeded bool
 	// Caveat, if set, says how the result may differ from the engine's.
 	Caveat string
+
+	withLambdas *higherOrder // if it can take lambdas
 }
 
 // Any is a Max that sets no limit.

@@ -2,6 +2,7 @@ package scalar
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/skewscope/skewscope/internal/batch"
@@ -27,6 +28,8 @@ func (s *Scope) call(n *syntax.Call) (expr.Expr, error) {
 			"WITHIN GROUP or IGNORE NULLS", n.Name)
 	case n.Name == "struct":
 		return s.structOf(n.Args)
+	case entry != nil && slices.ContainsFunc(n.Args, isLambda):
+		return s.lambdaCall(entry, n)
 	}
 	args, err := s.bindAll(n.Args...)
 	switch {
