@@ -64,17 +64,21 @@ func (c *calculator) timeOperation(subject, other batch.Type) wordOperation {
 			return a - b, !overflows("-", a, b)
 		}
 	case other.Kind == batch.YearMonth:
-		return func(a, months int64) (int64, bool) {
-			days, _ := calendar.Split(calendar.ToLocal(a, zone))
-			return moveDays(a, calendar.AddMonths(days, sign*months)-days, zone)
-		}
+		return func(a, months int64) (int64, bool) { return PlusMonths(a, sign*months, zone) }
 	}
-	// Whole days move the wall clock, and the rest is time that passes.
-	return func(a, b int64) (int64, bool) {
-		moved, fits := moveDays(a, sign*(b/calendar.Day), zone)
-		rest := sign * (b % calendar.Day)
-		return moved + rest, fits && !overflows("+", moved, rest)
-	}
+	return func(a, b int64) (int64, bool) { return PlusDays(a, sign*(b/calendar.Day), sign*(b%calendar.Day), zone) }
+}
+
+// PlusMonths moves an instant on the zone's calendar. fits is false past the range of a timestamp.
+func PlusMonths(instant, months int64, zone *time.Location) (moved int64, fits bool) {
+	days, _ := calendar.Split(calendar.ToLocal(instant, zone))
+	return moveDays(instant, calendar.AddMonths(days, months)-days, zone)
+}
+
+// PlusDays moves the wall clock by whole days, and then lets some microseconds pass.
+func PlusDays(instant, days, micros int64, zone *time.Location) (moved int64, fits bool) {
+	moved, fits = moveDays(instant, days, zone)
+	return moved + micros, fits && !overflows("+", moved, micros)
 }
 
 func dateOperation(other batch.Type, sign int64) wordOperation {

@@ -86,11 +86,12 @@ func removeElement(r *nestedRow) error {
 
 // bindComparableArrays brings one or two arrays to one type.
 func bindComparableArrays(s expr.Session, args []expr.Expr) (_ []expr.Expr, common batch.Type, err error) {
+	check := needNested
+	if len(args) == 1 && s.Target.IsSpark() {
+		check = wantNested
+	}
 	for i := range args {
-		if len(args) > 1 && args[i].Type().Kind == batch.Null {
-			return nil, common, fmt.Errorf("argument %d cannot be a bare NULL", i+1)
-		}
-		t, err := wantNested(args, i, batch.Array)
+		t, err := check(args, i, batch.Array)
 		if err != nil {
 			return nil, common, err
 		}
@@ -150,6 +151,9 @@ func sortNullsLow(r *nestedRow) error {
 func bindArraySort(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
 	if len(args) > 1 {
 		return needsLambda(s, args)
+	}
+	if t, err := needNested(args, 0, batch.Array); err != nil {
+		return nil, t, err
 	}
 	return bindComparableArrays(s, args)
 }

@@ -2,7 +2,6 @@ package function
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -43,13 +42,28 @@ func unifyEvery(s expr.Session, args []expr.Expr, first, step int) (common batch
 	if common, err = s.Common(types...); err != nil {
 		return common, err
 	}
-	if common.Kind == batch.Null && !s.Target.IsSpark() {
-		common = stringType
+	if !s.Target.IsSpark() {
+		if common, err = hiveElementType(common, types); err != nil {
+			return common, err
+		}
 	}
 	for i := first; i < len(args); i += step {
 		if args[i], err = s.Cast(args[i], common, false); err != nil {
 			return common, err
 		}
+	}
+	return common, nil
+}
+
+// hiveElementType refuses any mixture but numbers and strings. With only NULLs to go by, Hive takes strings.
+func hiveElementType(common batch.Type, types []batch.Type) (batch.Type, error) {
+	for _, t := range types {
+		if t != common && t.Kind != batch.Null && !t.Numeric() && !isString(t) {
+			return common, fmt.Errorf("mixing %s with %s is not modelled for Hive; cast it", t, common)
+		}
+	}
+	if common.Kind == batch.Null {
+		return stringType, nil
 	}
 	return common, nil
 }
@@ -118,9 +132,9 @@ func compactArray(r *nestedRow) error {
 
 // meetElement brings an array's elements and one more value to one type, and returns the array's new type.
 func meetElement(s expr.Session, args []expr.Expr, w widening) (batch.Type, error) {
-	t := args[0].Type()
-	if t.Kind != batch.Array {
-		return t, fmt.Errorf("argument 1 is %s, and must be an array", t)
+	t, err := needNested(args, 0, batch.Array)
+	if err != nil {
+		return t, err
 	}
 	common, err := w.meet(t.Part(0), args[1].Type())
 	if err != nil {
@@ -148,7 +162,7 @@ func insertAt(front bool) func(*nestedRow) error {
 
 func bindArrayRepeat(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
 	t := args[0].Type()
-	return takes(batch.ArrayOf(t), t, intType)(s, args)
+	return exactly(batch.ArrayOf(t), t, intType)(s, args)
 }
 
 func repeatElement(r *nestedRow) error {
@@ -191,7 +205,7 @@ func joinArray(r *nestedRow) error {
 func bindFlatten(_ expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
 	t := args[0].Type()
 	if t.Kind != batch.Array || t.Part(0).Kind != batch.Array {
-		return nil, t, errors.New("the argument is " + t.String())
+		return nil, t, fmt.Errorf("the argument is %s, and must be an array of arrays", t)
 	}
 	return args, t.Part(0), nil
 }

@@ -17,9 +17,9 @@ func init() {
 	bindMonthsBetween := byEngine(
 		takes(doubleType, timestampType, timestampType, boolType), hiveDated(doubleType, timestampType, timestampType))
 	register(timeGroup,
-		onTime("date_add", "date, days", 2, 2, bindShift, addDays(+1)).alsoCalled("dateadd").alsoOnHive(),
+		onTime("date_add", "date, days", 2, 2, bindShift, addDays(+1)).alsoOnHive(),
 		onTime("date_sub", "date, days", 2, 2, bindShift, addDays(-1)).alsoOnHive(),
-		onTime("datediff", "end, start", 2, 2, dated(intType, dateType, dateType), dateDiff).alsoCalled("date_diff").alsoOnHive(),
+		onTime("datediff", "end, start", 2, 2, dated(intType, dateType, dateType), dateDiff).alsoOnHive(),
 		onTime("add_months", "date, months", 2, 2, dateOrHiveString(dateType, intType), addMonths).alsoOnHive(),
 		onTime("months_between", "end, start[, round]", 2, 3, bindMonthsBetween, monthsBetween).alsoOnHive(),
 		onTime("last_day", "date", 1, 1, dateOrHiveString(dateType), lastDay).alsoOnHive(),
@@ -27,6 +27,8 @@ func init() {
 		onTime("trunc", "date, unit", 2, 2, dateOrHiveString(dateType, stringType), truncateDate).alsoOnHive(),
 		onTime("date_trunc", "unit, timestamp", 2, 2, takes(timestampType, stringType, timestampType), truncateTimestamp),
 	)
+	registerSparkName("dateadd", "date_add")
+	registerSparkName("date_diff", "datediff")
 }
 
 // dateOrHiveString is the signature of a function that gives a date, which Hive writes as a string.

@@ -56,8 +56,8 @@ func makeDate(c *invocation) error {
 func makeTimestamp(c *invocation) (err error) {
 	zone := c.env.Location()
 	if len(c.Args) > 6 {
-		if zone, err = calendar.ParseZone(string(c.Bytes(6))); err != nil {
-			return c.invalid("INVALID_TIMEZONE", "%v", err)
+		if zone, err = c.zone(6); err != nil {
+			return err
 		}
 	}
 	days, ok := dateOfArgs(c)
@@ -87,11 +87,12 @@ func weightedSum(weights ...int64) func(*invocation) error {
 	}
 }
 
-// addProduct is sum + n*weight, for a positive weight. ok is false on overflow.
+// addProduct is sum + n*weight. ok is false on overflow.
 func addProduct(sum, n, weight int64) (total int64, ok bool) {
 	product := n * weight
 	total = sum + product
-	return total, product/weight == n && (total >= sum) == (product >= 0)
+	multiplied := weight == 0 || product/weight == n && (weight != -1 || n != math.MinInt64)
+	return total, multiplied && (total >= sum) == (product >= 0)
 }
 
 func countedIn(unit int64) func(*invocation) error {
@@ -102,7 +103,7 @@ func bindTimestampSeconds(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.
 	if args[0].Type().Numeric() {
 		return args, timestampType, nil
 	}
-	return takes(timestampType, doubleType)(s, args)
+	return exactly(timestampType, doubleType)(s, args)
 }
 
 func timestampFromSeconds(c *invocation) error {

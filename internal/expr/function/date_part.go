@@ -63,6 +63,8 @@ func rewriteExtract(s expr.Session, args []expr.Expr) (expr.Expr, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case !s.Target.IsSpark() && !strings.EqualFold(name.Bytes, field.names[0]):
+		return nil, fmt.Errorf("in Hive the field %s is written %s", name.Bytes, field.names[0])
 	case !s.Target.IsSpark() && field.names[0] == "second":
 		return Lookup("second").Call(s, args[1])
 	case field.function != "" && !args[1].Type().Interval():

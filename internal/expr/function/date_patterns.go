@@ -2,6 +2,7 @@ package function
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -19,7 +20,7 @@ func init() {
 	rewritten := func(name string, least int, rewrite func(expr.Session, []expr.Expr) (expr.Expr, error)) Entry {
 		return Entry{Function: expr.Function{Name: name}, Usage: "value[, pattern]", Min: least, Max: 2, Rewrite: rewrite}
 	}
-	bindFormat := printingPattern(dated(stringType, timestampType, stringType))
+	bindFormat := printingPattern(byEngine(takes(stringType, timestampType, stringType), bindHiveDateFormat))
 	bindFromUnix := printingPattern(dated(stringType, longType, stringType))
 	toUnix := timeParser("to_unix_timestamp", longType, true).alsoOnHive()
 	register(timeGroup,
@@ -62,6 +63,13 @@ func checkPattern(s expr.Session, args []expr.Expr, parsing bool) error {
 		_, err = datepattern.Compile(pattern.Bytes, patternUse(s, parsing))
 	}
 	return err
+}
+
+func bindHiveDateFormat(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
+	if _, err := foldName(s, args, 1); err != nil {
+		return nil, stringType, err
+	}
+	return hiveDated(stringType, timestampType, stringType)(s, args)
 }
 
 func printingPattern(bind binder) binder {
@@ -121,6 +129,9 @@ func castOrParse(parser *Entry, to batch.Type, try bool) func(expr.Session, []ex
 		if len(args) == 1 {
 			return s.Cast(args[0], to, try)
 		}
+		if args[1], err = s.Implicit(args[1], stringType); err != nil {
+			return nil, fmt.Errorf("argument 2: %w", err)
+		}
 		parsed, err := parser.Call(s, args...)
 		if err != nil {
 			return nil, err
@@ -135,7 +146,7 @@ func rewriteToDate(s expr.Session, args []expr.Expr) (expr.Expr, error) {
 	case s.Target.IsSpark():
 		return castOrParse(&toTimestamp, dateType, false)(s, args)
 	case len(args) > 1:
-		return nil, fmt.Errorf("in Hive 2.3 to_date takes no pattern")
+		return nil, errors.New("in Hive 2.3 to_date takes no pattern")
 	case isString(t):
 		return hiveToDate.Call(s, args...)
 	case t == dateType || t.Instant() || t.Kind == batch.Null:
@@ -164,6 +175,9 @@ func timeParser(name string, result batch.Type, strict bool) Entry {
 		if !isText && t != dateType && !t.Instant() {
 			return nil, result, fmt.Errorf("argument 1 is %s, and must be a string, a date or a timestamp", t)
 		}
+		if len(args) > 1 && !isString(args[1].Type()) && (args[1].Type().Kind != batch.Null || !s.Target.IsSpark()) {
+			return nil, result, fmt.Errorf("the pattern is %s, and must be a string", args[1].Type())
+		}
 		if !isText {
 			return takes(result, t, stringType)(s, args)
 		}
@@ -188,7 +202,7 @@ func parseTime(c *invocation, patternOf func(*invocation) (*datepattern.Pattern,
 	case t.Instant():
 		return c.putParsed(c.Int(0), nil)
 	case t == dateType:
-		return c.putParsed(c.instantAt(midnight(c.Int(0)), c.zoneOf(c.Out.Type)))
+		return c.putParsed(c.instantAt(midnight(c.Int(0)), c.env.Location()))
 	case len(c.Args) > 1 && c.IsNull(1):
 		return c.putNull()
 	}

@@ -34,6 +34,13 @@ func onTimePrepared(name, usage string, least, most int, bind binder, prepare fu
 	return Entry{Function: expr.Function{Name: name, Bind: bind, Kernel: kernel}, Usage: usage, Min: least, Max: most}
 }
 
+// registerSparkName gives a function that both engines have a further name that only Spark knows.
+func registerSparkName(name, function string) {
+	e := Lookup(function)
+	rewrite := func(s expr.Session, args []expr.Expr) (expr.Expr, error) { return e.Call(s, args...) }
+	register(e.Group, Entry{Function: expr.Function{Name: name}, Usage: e.Usage, Min: e.Min, Max: e.Max, Rewrite: rewrite})
+}
+
 // midnight and clockFace give a date or a local time as a time.Time in UTC, from which its fields can be read.
 func midnight(days int64) time.Time { return time.Unix(days*(calendar.Day/calendar.Second), 0).UTC() }
 

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"time"
@@ -54,6 +55,8 @@ func hiveDated(result batch.Type, params ...batch.Type) binder {
 func hiveDateArgument(s expr.Session, arg expr.Expr, want batch.Type) (expr.Expr, error) {
 	t := arg.Type()
 	switch {
+	case t.Kind == batch.Null:
+		return nil, errors.New("a bare NULL is not modelled here; cast it")
 	case isString(t) && want == stringType:
 		return expr.As(arg, want), nil
 	case want != dateType && want != timestampType:

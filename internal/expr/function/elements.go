@@ -153,18 +153,30 @@ func (r *nestedRow) tooManyElements() error {
 
 // wantNested checks that an argument is an array or a map. A bare NULL becomes one.
 func wantNested(args []expr.Expr, i int, kind batch.Kind) (batch.Type, error) {
-	empty, name := batch.ArrayOf(batch.Type{}), "an array"
-	if kind == batch.Map {
-		empty, name = batch.MapOf(batch.Type{}, batch.Type{}), "a map"
-	}
 	if args[i].Type().Kind == batch.Null {
-		args[i] = expr.As(args[i], empty)
+		args[i] = expr.Null(ofNothing(kind))
 	}
+	return needNested(args, i, kind)
+}
+
+// needNested is wantNested for a function that does not take a bare NULL. Even with an error, the type has its parts.
+func needNested(args []expr.Expr, i int, kind batch.Kind) (batch.Type, error) {
 	t := args[i].Type()
-	if t.Kind != kind {
-		return empty, fmt.Errorf("argument %d is %s, and must be %s", i+1, t, name)
+	switch {
+	case t.Kind == kind:
+		return t, nil
+	case kind == batch.Map:
+		return ofNothing(kind), fmt.Errorf("argument %d is %s, and must be a map", i+1, t)
 	}
-	return t, nil
+	return ofNothing(kind), fmt.Errorf("argument %d is %s, and must be an array", i+1, t)
+}
+
+// ofNothing is the type of array() or map().
+func ofNothing(kind batch.Kind) batch.Type {
+	if kind == batch.Map {
+		return batch.MapOf(batch.Type{}, batch.Type{})
+	}
+	return batch.ArrayOf(batch.Type{})
 }
 
 // typeHas reports whether t, or any type within it, passes the test.

@@ -107,7 +107,7 @@ func withoutColumns(body expr.Expr) expr.Expr {
 
 // parts checks that an argument is an array or a map, and gives the types of its parts.
 func (b *lambdaBinding) parts(arg int, kind batch.Kind) ([]batch.Type, error) {
-	t, err := wantNested(b.args, arg, kind)
+	t, err := needNested(b.args, arg, kind)
 	if isOpaque(b.args[arg]) {
 		return slices.Repeat([]batch.Type{batch.Opaque.Type()}, len(t.Parts())), nil
 	}
@@ -146,7 +146,9 @@ func (b *lambdaBinding) over(kind batch.Kind, mayIndex bool) (batch.Type, error)
 // testOver is over for a lambda that must be a condition.
 func (b *lambdaBinding) testOver(kind batch.Kind, mayIndex bool) error {
 	t, err := b.over(kind, mayIndex)
-	if err == nil && t != boolType {
+	if err == nil && t.Kind == batch.Null {
+		b.bound[0].Body = expr.Null(boolType)
+	} else if err == nil && t != boolType {
 		return fmt.Errorf("the lambda gives %s, and must give a boolean", t)
 	}
 	return err

@@ -143,9 +143,9 @@ func bindMapConcat(s expr.Session, args []expr.Expr) (_ []expr.Expr, result batc
 	if len(args) == 0 {
 		return args, batch.MapOf(stringType, stringType), nil
 	}
-	for i, arg := range args {
-		if arg.Type().Kind != batch.Map {
-			return nil, result, fmt.Errorf("argument %d is %s, and must be a map", i+1, arg.Type())
+	for i := range args {
+		if _, err := needNested(args, i, batch.Map); err != nil {
+			return nil, result, err
 		}
 	}
 	if result, err = unifyEvery(s, args, 0, 1); err != nil {
@@ -162,8 +162,8 @@ func concatMaps(r *nestedRow) error {
 }
 
 func bindMapContainsKey(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
-	if t := args[0].Type(); t.Kind != batch.Map {
-		return nil, boolType, fmt.Errorf("argument 1 is %s, and must be a map", t)
+	if _, err := needNested(args, 0, batch.Map); err != nil {
+		return nil, boolType, err
 	}
 	if args[1].Type().Kind == batch.Null {
 		return nil, boolType, errUntypedNull

@@ -53,7 +53,7 @@ func makeSequence(r *nestedRow) error {
 	case step/calendar.Day == 0:
 		return evenSequence(r, step)
 	}
-	return calendarSequence(r, timeStep{micros: step})
+	return calendarSequence(r, timeStep{days: step / calendar.Day, micros: step % calendar.Day})
 }
 
 func (r *nestedRow) checkDirection(step int64) error {
@@ -89,7 +89,7 @@ func evenSequence(r *nestedRow, step int64) error {
 
 // calendarSequence takes each element from the start, so that a short month does not shift those after it.
 func calendarSequence(r *nestedRow, step timeStep) error {
-	direction := step.months + step.micros
+	direction := step.months + step.days
 	if err := r.checkDirection(direction); err != nil {
 		return err
 	}

@@ -134,7 +134,7 @@ func itemFromZero(strict bool) func(*nestedRow) error {
 }
 
 func bindGet(s expr.Session, args []expr.Expr) (_ []expr.Expr, result batch.Type, err error) {
-	t, err := wantNested(args, 0, batch.Array)
+	t, err := needNested(args, 0, batch.Array)
 	if err != nil {
 		return nil, result, err
 	}

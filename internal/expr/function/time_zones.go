@@ -16,10 +16,12 @@ func init() {
 		onTime("from_utc_timestamp", "timestamp, zone", 2, 2, bindShift, fromUTC).alsoOnHive(),
 		onTime("to_utc_timestamp", "timestamp, zone", 2, 2, bindShift, toUTC).alsoOnHive(),
 		onTime("convert_timezone", "[from zone, ]to zone, timestamp_ntz", 2, 3, bindConvertZone, convertZone),
-		onTime("current_timestamp", "", 0, 0, takes(timestampType), currentTimestamp).alsoCalled("now").alsoOnHive(),
-		onTime("current_date", "", 0, 0, takes(dateType), currentDate).alsoCalled("curdate").alsoOnHive(),
+		onTime("current_timestamp", "", 0, 0, takes(timestampType), currentTimestamp).alsoOnHive(),
+		onTime("current_date", "", 0, 0, takes(dateType), currentDate).alsoOnHive(),
 		onTime("current_timezone", "", 0, 0, takes(stringType), currentZone),
 	)
+	registerSparkName("now", "current_timestamp")
+	registerSparkName("curdate", "current_date")
 }
 
 func currentTimestamp(c *invocation) error {

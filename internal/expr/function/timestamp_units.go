@@ -20,13 +20,13 @@ func init() {
 	)
 }
 
-// A timeStep is a length of time: months, or else microseconds. Whole days among those are days on the calendar.
-type timeStep struct{ months, micros int64 }
+// A timeStep is a length of time. Months and days are those of the calendar, and microseconds are time that passes.
+type timeStep struct{ months, days, micros int64 }
 
 var timeUnits = map[string]timeStep{
 	"MICROSECOND": {micros: 1}, "MILLISECOND": {micros: 1000}, "SECOND": {micros: calendar.Second},
-	"MINUTE": {micros: calendar.Minute}, "HOUR": {micros: calendar.Hour}, "DAY": {micros: calendar.Day},
-	"DAYOFYEAR": {micros: calendar.Day}, "WEEK": {micros: 7 * calendar.Day},
+	"MINUTE": {micros: calendar.Minute}, "HOUR": {micros: calendar.Hour},
+	"DAY": {days: 1}, "DAYOFYEAR": {days: 1}, "WEEK": {days: 7},
 	"MONTH": {months: 1}, "QUARTER": {months: 3}, "YEAR": {months: 12},
 }
 
@@ -65,24 +65,16 @@ func bindTimestampDiff(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Typ
 
 // from moves an instant by count steps. ok is false past the range of a timestamp.
 func (step timeStep) from(instant, count int64, zone *time.Location) (moved int64, ok bool) {
-	local := calendar.ToLocal(instant, zone)
-	if step.months != 0 {
-		months := count * step.months
-		if months/step.months != count || months != int64(int32(months)) {
-			return 0, false
-		}
-		days, clock := calendar.Split(local)
-		local, ok = addProduct(clock, calendar.AddMonths(days, months), calendar.Day)
-		return calendar.Move(instant, local, zone), ok
-	}
-	micros := count * step.micros
-	if micros/step.micros != count {
+	months, monthsFit := addProduct(0, count, step.months)
+	days, daysFit := addProduct(0, count, step.days)
+	micros, microsFit := addProduct(0, count, step.micros)
+	switch {
+	case !monthsFit || !daysFit || !microsFit || months != int64(int32(months)):
 		return 0, false
+	case months != 0:
+		return expr.PlusMonths(instant, months, zone)
 	}
-	if local, ok = addProduct(local, micros/calendar.Day, calendar.Day); !ok {
-		return 0, false
-	}
-	return addProduct(calendar.Move(instant, local, zone), micros%calendar.Day, 1)
+	return expr.PlusDays(instant, days, micros, zone)
 }
 
 func timestampAdd(c *invocation) error {
@@ -101,7 +93,7 @@ func timestampDiff(c *invocation) error {
 		if !ok {
 			return c.refuses("timestamps over 292,000 years apart")
 		}
-		return c.putWord(between / unit.micros)
+		return c.putWord(between / (unit.days*calendar.Day + unit.micros))
 	}
 	startDay, startClock := calendar.Split(c.local(1))
 	endDay, endClock := calendar.Split(c.local(2))
