@@ -114,7 +114,7 @@ func spread(function string, t target.Target) finisher {
 		m := floats(state)
 		rows := m[atCount] - float64(batch.Bit(sample))
 		switch {
-		case m[atCount] == 1 && !t.IsSpark():
+		case m[atCount] == 1 && !t.IsSpark() && sum == atSquaresX:
 			out.AppendWord(batch.FloatWord(0))
 		case rows <= 0:
 			out.AppendNull()

@@ -33,7 +33,7 @@ func (e Entry) alsoOnHive() Entry {
 
 func countsAndSums() []Entry {
 	distinct := executed("approx_count_distinct", "value[, error]", 1, 2, bindApproxDistinct)
-	distinct.Caveat = "from about 400 to 2,600 distinct values, the estimate may differ from Spark's by a few percent"
+	distinct.Caveat = "from about 1,200 to 2,600 distinct values, at the default error, the estimate may differ a little from Spark's"
 	return []Entry{
 		executed("count", "* | value, ...", 0, Any, gives(longType)).alsoOnHive(),
 		executed("count_if", "condition", 1, 1, takes(longType, boolType)),
@@ -46,7 +46,7 @@ func countsAndSums() []Entry {
 		executed("bit_and", "integer", 1, 1, bindBitAggregate),
 		executed("bit_or", "integer", 1, 1, bindBitAggregate),
 		executed("bit_xor", "integer", 1, 1, bindBitAggregate),
-		executed("grouping", "key", 1, 1, bindGrouping).alsoOnHive(),
+		executed("grouping", "key", 1, 1, gives(batch.Int8.Type())).alsoOnHive(),
 		executed("grouping_id", "[key, ...]", 0, Any, gives(longType)),
 		distinct,
 	}
@@ -74,20 +74,22 @@ func statistics() []Entry {
 		executed("variance", "number", 1, 1, doubles).alsoOnHive(),
 		executed("var_samp", "number", 1, 1, doubles).alsoOnHive(),
 		executed("var_pop", "number", 1, 1, doubles).alsoOnHive(),
-		executed("covar_samp", "x, y", 2, 2, doubles),
-		executed("covar_pop", "x, y", 2, 2, doubles),
-		executed("corr", "x, y", 2, 2, doubles),
+		executed("covar_samp", "x, y", 2, 2, doubles).alsoOnHive(),
+		executed("covar_pop", "x, y", 2, 2, doubles).alsoOnHive(),
+		executed("corr", "x, y", 2, 2, doubles).alsoOnHive(),
 	}
 }
 
 func collections() []Entry {
 	approximate := executed("percentile_approx", "number, share[, accuracy]", 2, 3, bindApproxPercentile, "approx_percentile")
 	approximate.Caveat = "the percentile is exact, so in a group of thousands of rows Spark's may be a nearby value"
+	set := executed("collect_set", "value", 1, 1, bindCollectSet).alsoOnHive()
+	set.Caveat = "the set's elements are sorted here, and the engine gives them in an order of its own"
 	return []Entry{
 		executed("collect_list", "value", 1, 1, bindCollect, "array_agg").alsoOnHive(),
-		executed("collect_set", "value", 1, 1, bindCollectSet).alsoOnHive(),
+		set,
 		executed("listagg", "text[, delimiter]", 1, 2, bindListagg, "string_agg"),
-		executed("percentile", "number, share[, frequency]", 2, 3, bindPercentile),
+		executed("percentile", "number, share[, frequency]", 2, 3, bindPercentile).alsoOnHive(),
 		executed("median", "number", 1, 1, bindPercentile),
 		executed("mode", "value[, deterministic]", 1, 2, bindMode),
 		approximate,
@@ -97,13 +99,6 @@ func collections() []Entry {
 // gives is the Bind of a function that takes arguments of any type.
 func gives(result batch.Type) signature {
 	return func(_ expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) { return args, result, nil }
-}
-
-func bindGrouping(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
-	if s.Target.IsSpark() {
-		return args, batch.Int8.Type(), nil
-	}
-	return args, intType, nil
 }
 
 // summable leaves a number or an interval as it is, and makes text or NULL a double.
@@ -117,8 +112,24 @@ func summable(s expr.Session, arg expr.Expr) (expr.Expr, error) {
 	return arg, fmt.Errorf("it needs a number, not %s", arg.Type())
 }
 
+// summed is summable, but it also takes a timestamp, as seconds.
+func summed(s expr.Session, arg expr.Expr) (expr.Expr, error) {
+	if arg.Type().Kind == batch.Timestamp {
+		return s.Cast(arg, doubleType, false)
+	}
+	return summable(s, arg)
+}
+
 func bindSum(s expr.Session, args []expr.Expr) (_ []expr.Expr, _ batch.Type, err error) {
-	args[0], err = summable(s, args[0])
+	written := args[0]
+	args[0], err = summed(s, written)
+	if err != nil {
+		return nil, doubleType, err
+	}
+	if written.Type().Text() && !s.Target.IsSpark() { // Hive's sum is 0, not NULL, where no text is a number.
+		unread := expr.And(expr.IsNull{Arg: args[0]}, expr.Not{Arg: expr.IsNull{Arg: written}})
+		args[0] = expr.If{Cond: unread, Then: expr.Literal{Value: batch.Double(0)}, Else: args[0]}
+	}
 	t := args[0].Type()
 	switch {
 	case t.Integer():
@@ -128,20 +139,23 @@ func bindSum(s expr.Session, args []expr.Expr) (_ []expr.Expr, _ batch.Type, err
 	case t.Kind == batch.Decimal:
 		t = batch.DecimalType(min(t.Precision+10, batch.MaxPrecision), t.Scale)
 	}
-	return args, t, err
+	return args, t, nil
 }
 
 func bindAverage(s expr.Session, args []expr.Expr) (_ []expr.Expr, _ batch.Type, err error) {
-	args[0], err = summable(s, args[0])
+	args[0], err = summed(s, args[0])
+	if err != nil {
+		return nil, doubleType, err
+	}
 	t := args[0].Type()
 	if t.Kind != batch.Decimal {
-		return args, betweenValues(t), err
+		return args, betweenValues(t), nil
 	}
 	precision, scale := min(t.Precision+4, batch.MaxPrecision), min(t.Scale+4, batch.MaxPrecision)
 	if !s.Target.IsSpark() { // Hive keeps the whole digits, and adds what it can after the point.
 		scale = t.Scale + precision - t.Precision
 	}
-	return args, batch.DecimalType(precision, scale), err
+	return args, batch.DecimalType(precision, scale), nil
 }
 
 // betweenValues is the type of a figure that may lie between two values of type t.
@@ -268,6 +282,9 @@ func fixShares(s expr.Session, args []expr.Expr, t batch.Type) (batch.Type, erro
 }
 
 func bindPercentile(s expr.Session, args []expr.Expr) (_ []expr.Expr, t batch.Type, err error) {
+	if !s.Target.IsSpark() && (len(args) == 3 || !args[0].Type().Integer()) {
+		return nil, t, errors.New("in Hive it takes only integers, and no frequency")
+	}
 	if args[0], err = summable(s, args[0]); err != nil {
 		return nil, t, err
 	}

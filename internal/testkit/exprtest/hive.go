@@ -55,7 +55,7 @@ func RunOnHive(t *testing.T, cases []Case) {
 		script.WriteString(hiveQueries(len(asked), c.SQL, e.Type(), tables[c.Table]))
 		asked = append(asked, hiveCase{c, e.Type(), ours})
 	}
-	outputs := caseMark.Split(runHive(t, script.String()), -1)[1:]
+	outputs := caseMark.Split(RunHive(t, script.String()), -1)[1:]
 	require.Len(t, outputs, 2*len(asked))
 	for i, c := range asked {
 		want := c.readAnswer(outputs[2*i], outputs[2*i+1])
@@ -66,7 +66,8 @@ func RunOnHive(t *testing.T, cases []Case) {
 	t.Logf("compared %d answers with Hive's, and left out or refused %d cases", len(asked), len(cases)-len(asked))
 }
 
-func runHive(t *testing.T, script string) string {
+// RunHive gives what a script prints on a live Hive 2.3. A statement that fails does not stop it.
+func RunHive(t *testing.T, script string) string {
 	root, err := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}").Output()
 	require.NoError(t, err)
 	path := filepath.Join(t.TempDir(), "cases.sql")

@@ -1,0 +1,80 @@
+//go:build engines
+
+package exec_test
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/skewscope/skewscope/internal/testkit"
+	"github.com/skewscope/skewscope/internal/testkit/exprtest"
+	"github.com/skewscope/skewscope/internal/testkit/jobtest"
+	"github.com/skewscope/skewscope/internal/testkit/oracle"
+	"github.com/skewscope/skewscope/scenarios"
+)
+
+// storeTable writes the rows of table.sql twice. It gives the Parquet file, and the statement by which Hive reads the text.
+func storeTable(t *testing.T) (path, create string) {
+	question := oracle.Question{Setup: []string{readFile(t, "testdata/table.sql")}, SQL: "SELECT * FROM t"}
+	all := jobtest.Answer(t.Context(), question, scenarios.Job{})
+	require.Empty(t, all.Error)
+	columns := make([]string, len(all.Names))
+	for c, name := range all.Names {
+		columns[c] = name + " " + all.Types[c]
+	}
+	var text strings.Builder
+	schema := strings.Join(columns, ", ")
+	table := testkit.New(t, schema, len(all.Rows), func(i int) (cells []string) {
+		for _, cell := range all.Rows[i] {
+			cells = append(cells, *cmp.Or(cell, new(testkit.Null)))
+		}
+		fmt.Fprintln(&text, strings.ReplaceAll(strings.Join(cells, "\x01"), testkit.Null, `\N`))
+		return cells
+	})
+	dir := filepath.Dir(testkit.WriteFile(t, filepath.Join(t.TempDir(), "rows"), []byte(text.String())))
+	return table.Save(t, t.TempDir(), "t.parquet"), fmt.Sprintf("CREATE EXTERNAL TABLE t (%s) LOCATION '%s';\n", schema, dir)
+}
+
+// hiveAnswer reads what DESCRIBE printed of a query, and then its rows.
+func hiveAnswer(description, rows string) (answer oracle.Answer) {
+	for line := range strings.Lines(description) {
+		answer.Types = append(answer.Types, strings.Fields(line)[1])
+	}
+	for line := range strings.Lines(rows) {
+		var row []*string
+		for cell := range strings.SplitSeq(strings.TrimSuffix(line, "\n"), "\t") {
+			row = append(row, &cell)
+			if cell == "NULL" {
+				row[len(row)-1] = nil
+			}
+		}
+		answer.Rows = append(answer.Rows, row)
+	}
+	if answer.Rows == nil {
+		answer.Error = "no rows"
+	}
+	return answer
+}
+
+func TestEnginesFunctionsAgreeWithHive(t *testing.T) {
+	path, script := storeTable(t)
+	queries := readQueries(t, "testdata/hive.sql")
+	for i, sql := range queries {
+		// Hive answers SET with a name alone by saying that it is undefined, which marks a place in the output.
+		script += fmt.Sprintf("CREATE VIEW v%d AS %s;\nSET mark;\nDESCRIBE v%[1]d;\nSET mark;\n%[2]s;\n", i, sql)
+	}
+	outputs := regexp.MustCompile(`(?m)^mark is undefined\n`).Split(exprtest.RunHive(t, script), -1)[1:]
+	require.Len(t, outputs, 2*len(queries))
+	for i, sql := range queries {
+		got := jobtest.Answer(t.Context(), oracle.Question{SQL: sql}, scenarios.Job{Target: "hive", Tables: map[string]string{"t": path}})
+		if difference := oracle.Differ(hiveAnswer(outputs[2*i], outputs[2*i+1]), got, oracle.Strictness{}); difference != "" {
+			t.Errorf("%s\n\t%s", sql, difference)
+		}
+	}
+}

@@ -1,0 +1,28 @@
+-- As queries.sql, for Hive.
+G: count(*), count(i), count(1), count(DISTINCT i), count(DISTINCT i, s)
+G: sum(i), sum(l), sum(y), sum(d), sum(f), sum(m), sum(n), sum(w), sum(DISTINCT i)
+G: sum(s), avg(s)
+G: avg(i), avg(l), avg(d), avg(f), avg(m), avg(n), avg(DISTINCT m), avg(cast(x AS decimal(36,20))), avg(cast(x AS decimal(38,2)))
+G: avg(if(id < 11, w, NULL))
+G: avg(ts), sum(ts)
+G: min(i), max(l), min(d), max(d), max(f), min(m), max(w), min(s), max(s), min(b), max(b), min(dt), max(ts)
+G: stddev(x), std(i), stddev_samp(m), stddev_pop(x), variance(f), var_samp(x), var_pop(d), var_pop(y)
+G: covar_samp(x, i), covar_pop(x, y), corr(x, id), corr(x, i)
+G: concat_ws('|', collect_list(s)), size(collect_list(i)), concat_ws('|', sort_array(collect_set(s))), size(collect_set(m))
+G: percentile(x, 0.5)
+G: percentile(i, 0.5), percentile(y, 0.3), percentile(l, 1), percentile(i, array(0.1, 0.9))[1]
+SELECT count(*), sum(i), avg(m), min(s), size(collect_list(i)), stddev(x), percentile(i, 0.5) FROM t WHERE id < 0
+SELECT g, b, grouping(g), grouping(b), sum(i) FROM t GROUP BY g, b WITH ROLLUP
+W: rank() OVER w, dense_rank() OVER w, percent_rank() OVER w, cume_dist() OVER w WINDOW w AS (PARTITION BY g ORDER BY i)
+W: row_number() OVER w, ntile(3) OVER w, ntile(20) OVER w, lag(s) OVER w, lead(s, 2) OVER w, lag(i, 1, 0) OVER w, lead(w, 0) OVER w, lead(i, 1, id) OVER w WINDOW w AS (PARTITION BY g ORDER BY id)
+W: first_value(s) OVER w, last_value(s) OVER w, first_value(s, true) OVER w, last_value(i, true) OVER w WINDOW w AS (PARTITION BY g ORDER BY id)
+W: first_value(i) OVER w, last_value(i) OVER w, first_value(i, true) OVER w, last_value(s, true) OVER w WINDOW w AS (PARTITION BY g ORDER BY id ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING)
+W: first_value(i) OVER w, last_value(i) OVER w, sum(i) OVER w, count(i) OVER w, min(i) OVER w, avg(i) OVER w WINDOW w AS (PARTITION BY g ORDER BY id ROWS BETWEEN 3 PRECEDING AND 1 PRECEDING)
+W: first_value(i) OVER w, last_value(i) OVER w, sum(i) OVER w, count(i) OVER w, min(i) OVER w, avg(i) OVER w WINDOW w AS (PARTITION BY g ORDER BY id ROWS BETWEEN 1 FOLLOWING AND 2 FOLLOWING)
+W: count(*) OVER w, sum(i) OVER w, avg(m) OVER w, max(s) OVER w, stddev(x) OVER w, size(collect_set(s) OVER w), count(DISTINCT i) OVER (PARTITION BY g) WINDOW w AS (PARTITION BY g)
+W: count(s) OVER w, sum(n) OVER w, avg(n) OVER w, min(x) OVER w, var_pop(y) OVER w WINDOW w AS (PARTITION BY g ORDER BY i DESC)
+W: sum(i) OVER w, sum(m) OVER w, avg(m) OVER w, avg(x) OVER w, max(s) OVER w, count(i) OVER w WINDOW w AS (PARTITION BY g ORDER BY id ROWS BETWEEN 2 PRECEDING AND CURRENT ROW)
+W: sum(i) OVER w, avg(x) OVER w, max(s) OVER w, count(i) OVER w WINDOW w AS (PARTITION BY g ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
+W: sum(id) OVER (ORDER BY y RANGE BETWEEN 2 PRECEDING AND 1 FOLLOWING), sum(id) OVER (ORDER BY y RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING)
+W: sum(id) OVER (ORDER BY i DESC RANGE 3 PRECEDING), sum(id) OVER (ORDER BY i DESC RANGE BETWEEN CURRENT ROW AND 5 FOLLOWING)
+W: sum(id) OVER (ORDER BY dt RANGE 29 PRECEDING)
