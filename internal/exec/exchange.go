@@ -63,7 +63,8 @@ func (e *exchange) open(t *task, number int) (batch.Sink, func() error) {
 	w, assign := e.store.Writer(number, t.mem), e.assigner(t, number)
 	return func(b *batch.Batch) error { return w.Write(b, func(parts []int32) { assign(parts, b) }) }, func() error {
 		if e.partitioned() {
-			t.Work[trace.WrittenRows], t.Work[trace.WrittenBytes], t.Work[trace.WrittenBlocks] = t.RowsOut, t.BytesOut, int64(e.parts)
+			t.Work[trace.WrittenRows], t.Work[trace.WrittenBytes] = t.RowsOut, t.BytesOut
+			t.Work[trace.WrittenBlocks] = int64(e.parts)
 		}
 		return w.Flush()
 	}

@@ -76,7 +76,8 @@ func TestAHotKeysListWeighsOnOneReducer(t *testing.T) {
 	r.job.Reducers = 4
 	id := []batch.Field{bigint("id")}
 	key := plan.Column{Name: "k", Expr: r.expr("CASE WHEN id < 100 THEN id ELSE 0 END", id...)}
-	r.job.Plan = grouped(plan.With(numbers("id", 10_000), key), []batch.Field{key.Field()}, []plan.Call{r.call("collect_list", id, "id")}, 2)
+	calls := []plan.Call{r.call("collect_list", id, "id")}
+	r.job.Plan = grouped(plan.With(numbers("id", 10_000), key), []batch.Field{key.Field()}, calls, 2)
 	var heavy int
 	for _, task := range r.count().Stages[1].Tasks {
 		heavy += batch.Bit(task.Work[trace.ReadBytes] > 8*9_900)

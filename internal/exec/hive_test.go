@@ -71,8 +71,9 @@ func TestEnginesFunctionsAgreeWithHive(t *testing.T) {
 	}
 	outputs := regexp.MustCompile(`(?m)^mark is undefined\n`).Split(exprtest.RunHive(t, script), -1)[1:]
 	require.Len(t, outputs, 2*len(queries))
+	job := scenarios.Job{Target: "hive", Tables: map[string]string{"t": path}}
 	for i, sql := range queries {
-		got := jobtest.Answer(t.Context(), oracle.Question{SQL: sql}, scenarios.Job{Target: "hive", Tables: map[string]string{"t": path}})
+		got := jobtest.Answer(t.Context(), oracle.Question{SQL: sql}, job)
 		if difference := oracle.Differ(hiveAnswer(outputs[2*i], outputs[2*i+1]), got, oracle.Strictness{}); difference != "" {
 			t.Errorf("%s\n\t%s", sql, difference)
 		}

@@ -83,7 +83,8 @@ func (m *matcher) pairAll(ids []int32) error {
 
 // testUntilFound goes in rounds that double in length, so a row is tested at most twice as often as it needs to be.
 func (m *matcher) testUntilFound(ids []int32) error {
-	pending := append(m.pending[:0], m.where(ids, true)...)
+	pending := m.pending[:0]
+	pending = append(pending, m.where(ids, true)...)
 	for done, step := 0, 1; len(pending) > 0; done, step = done+step, 2*step {
 		for _, i := range pending {
 			partners := m.order[m.starts[ids[i]]:m.starts[ids[i]+1]]

@@ -133,7 +133,8 @@ func TestNotInIsFalseOrUnknownWhereEitherKeyIsNull(t *testing.T) {
 		left, right := r.joinTable(0, 40), r.joinTable(1, oneOf(r, 0, 1, 3, 20))
 		n := &plan.Join{
 			Inputs: [2]plan.Node{r.scan(left), &plan.Exchange{Input: r.scan(right), Spread: plan.Broadcast}},
-			Keys:   [2][]batch.Field{left.Fields[:1], right.Fields[:1]}, How: target.Anti, Build: target.RightSide, NullAware: true,
+			Keys:   [2][]batch.Field{left.Fields[:1], right.Fields[:1]},
+			How:    target.Anti, Build: target.RightSide, NullAware: true,
 		}
 		want := plainJoin(n, left, right, func(l, r batch.Tuple) bool { return l[0].Null || r[0].Null || l[0] == r[0] })
 		r.requireRows(want, r.run(n), "seed %d", seed)

@@ -83,7 +83,8 @@ func TestExchangesFillTheirPartsEvenly(t *testing.T) {
 	} {
 		for _, spread := range []plan.Spread{plan.Range, plan.RoundRobin} {
 			by := plan.Ascending([]batch.Field{id})
-			got, result, err := r.try(&plan.Sort{Input: &plan.Exchange{Input: input, Spread: spread, Order: by, Parts: parts}, By: by})
+			shuffled := &plan.Exchange{Input: input, Spread: spread, Order: by, Parts: parts}
+			got, result, err := r.try(&plan.Sort{Input: shuffled, By: by})
 			require.NoError(t, err)
 			assert.Len(t, got, rows)
 			assert.Equal(t, spread == plan.Range, slices.IsSortedFunc(got, batch.Tuple.Compare), name)
@@ -141,7 +142,8 @@ func TestEachStatementHasItsOwnSession(t *testing.T) {
 	r := newRig(t, 0)
 	hour := plan.Select(numbers("id", 1), plan.Column{Name: "h", Expr: r.expr("hour(timestamp_seconds(id))", bigint("id"))})
 	east := expr.Session{Target: target.Spark, Zone: time.FixedZone("", 8*3600)}
-	assert.Equal(t, []string{"0", "8"}, labels(r.run(&plan.Script{Outputs: []*plan.Output{output(hour, spark, "h"), output(hour, east, "h")}})))
+	script := &plan.Script{Outputs: []*plan.Output{output(hour, spark, "h"), output(hour, east, "h")}}
+	assert.Equal(t, []string{"0", "8"}, labels(r.run(script)))
 }
 
 func TestAFailureHasTheSpanOfItsNode(t *testing.T) {

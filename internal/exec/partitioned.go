@@ -80,11 +80,15 @@ func (c *cursor) advance() bool {
 		return false
 	}
 	if c.row == c.end {
-		for c.start, c.end, c.distinct = c.row, c.next, 0; c.breaks[0][c.end] == 0; c.end++ {
+		c.start, c.end, c.distinct = c.row, c.next, 0
+		for c.breaks[0][c.end] == 0 {
+			c.end++
 		}
 	}
 	if c.row == c.peersEnd {
-		for c.peers, c.peersEnd, c.distinct = c.row, c.next, c.distinct+1; c.breaks[0][c.peersEnd]|c.breaks[1][c.peersEnd] == 0; c.peersEnd++ {
+		c.peers, c.peersEnd, c.distinct = c.row, c.next, c.distinct+1
+		for c.breaks[0][c.peersEnd]|c.breaks[1][c.peersEnd] == 0 {
+			c.peersEnd++
 		}
 	}
 	return true

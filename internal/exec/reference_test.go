@@ -3,6 +3,7 @@ package exec_test
 import (
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/skewscope/skewscope/internal/batch"
@@ -22,7 +23,7 @@ const (
 func (r *rig) measuredTable(rows, keys int) *testkit.Table {
 	orders := oneOf(r, 5, 100)
 	return testkit.New(r, "id int, k int, o int, n bigint, s string", rows, func(i int) []string {
-		return []string{batch.Int(batch.Int32, int64(i)).String(), r.cell("%d", keys), r.cell("%d", orders), r.cell("%d", 20), r.cell("v%d", 12)}
+		return []string{strconv.Itoa(i), r.cell("%d", keys), r.cell("%d", orders), r.cell("%d", 20), r.cell("v%d", 12)}
 	})
 }
 

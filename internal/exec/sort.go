@@ -147,7 +147,9 @@ func (s *sortBuffer) merge(runs *shuffle.Store, limit int64, out batch.Sink) (er
 		if heads = slices.DeleteFunc(heads, func(h *runHead) bool { return h.piece.Len == 0 }); len(heads) == 0 || err != nil {
 			break
 		}
-		bar := slices.MinFunc(heads, func(a, b *runHead) int { return s.keys.Compare(a.piece, a.piece.Len-1, b.piece, b.piece.Len-1) }).piece
+		bar := slices.MinFunc(heads, func(a, b *runHead) int {
+			return s.keys.Compare(a.piece, a.piece.Len-1, b.piece, b.piece.Len-1)
+		}).piece
 		for _, h := range heads {
 			n := sort.Search(h.piece.Len-h.at, func(i int) bool { return s.keys.Compare(h.piece, h.at+i, bar, bar.Len-1) > 0 })
 			view.View(h.piece, h.at, h.at+n)

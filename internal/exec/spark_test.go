@@ -50,7 +50,8 @@ func TestFunctionsAgreeWithSpark(t *testing.T) {
 	}
 	for i, want := range oracle.Recorded(t, "testdata/queries.jsonl", questions) {
 		q := questions[i]
-		if difference := oracle.Differ(want, jobtest.Answer(t.Context(), q, scenarios.Job{}), oracle.Strictness{}); difference != "" {
+		got := jobtest.Answer(t.Context(), q, scenarios.Job{})
+		if difference := oracle.Differ(want, got, oracle.Strictness{}); difference != "" {
 			t.Errorf("%s; %s\n\t%s", q.Setup[0], q.SQL, difference)
 		}
 	}

@@ -54,7 +54,7 @@ func top(n *plan.Top, fields []batch.Field) operator {
 				}
 				return nil
 			}, func() error {
-				return t.emitRows(&batch.Batch{Len: p.rows.Len, Cols: p.rows.Cols[:len(fields)]}, best(), batch.Rows, batch.New(batch.Types(fields), t.mem), out)
+				return t.emitRows(p.rows, best(), batch.Rows, batch.New(batch.Types(fields), t.mem), out)
 			}
 	}
 }

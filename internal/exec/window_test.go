@@ -152,7 +152,9 @@ func TestWideFramesOfAHotPartitionAreQuick(t *testing.T) {
 	const rows, reach = 100_000, 30_000
 	r, id := newRig(t, 0), []batch.Field{bigint("id")}
 	offset := batch.Int(batch.Int32, reach)
-	frame := plan.Frame{From: plan.Bound{Kind: plan.Preceding, Offset: offset}, To: plan.Bound{Kind: plan.Following, Offset: offset}}
+	frame := plan.Frame{
+		From: plan.Bound{Kind: plan.Preceding, Offset: offset}, To: plan.Bound{Kind: plan.Following, Offset: offset},
+	}
 	window := &plan.Window{Input: plan.ShuffleBy(numbers("id", rows)), By: plan.Ascending(id)}
 	for _, name := range []string{"avg", "median", "max_by"} {
 		call := r.call(name, id, []string{"id", "id"}[:1+batch.Bit(name == "max_by")]...)

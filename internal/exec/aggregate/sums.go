@@ -28,10 +28,12 @@ func (t total) float(state []int64) float64 {
 func (t total) exact(state []int64, in batch.Type) (sum decimal128.Num, fits bool) {
 	limbs := exactSum{t.arg.Variable()}.limbs(state)
 	sum = decimal128.New(limbs[1], uint64(limbs[0]))
-	if in.Kind == batch.YearMonth {
+	switch in.Kind {
+	case batch.YearMonth:
 		in = batch.Int32.Type()
-	} else if in.Kind == batch.DayTime {
+	case batch.DayTime:
 		in = batch.Int64.Type()
+	default:
 	}
 	return sum, limbs[2] == limbs[1]>>63 && in.Holds(sum)
 }
