@@ -41,6 +41,19 @@ func storeTable(t *testing.T) (path, create string) {
 	return table.Save(t, t.TempDir(), "t.parquet"), fmt.Sprintf("CREATE EXTERNAL TABLE t (%s) LOCATION '%s';\n", schema, dir)
 }
 
+// asCast turns a value as Hive's shell prints it into the value as Hive casts it to a string.
+func asCast(cell, typeName string) *string {
+	switch {
+	case cell == "NULL":
+		return nil
+	case typeName == "boolean":
+		cell = strings.ToUpper(cell)
+	case strings.HasPrefix(typeName, "decimal") && strings.Contains(cell, "."):
+		cell = strings.TrimSuffix(strings.TrimRight(cell, "0"), ".")
+	}
+	return &cell
+}
+
 // hiveAnswer reads what DESCRIBE printed of a query, and then its rows.
 func hiveAnswer(description, rows string) (answer oracle.Answer) {
 	for line := range strings.Lines(description) {
@@ -49,10 +62,7 @@ func hiveAnswer(description, rows string) (answer oracle.Answer) {
 	for line := range strings.Lines(rows) {
 		var row []*string
 		for cell := range strings.SplitSeq(strings.TrimSuffix(line, "\n"), "\t") {
-			row = append(row, &cell)
-			if cell == "NULL" {
-				row[len(row)-1] = nil
-			}
+			row = append(row, asCast(cell, answer.Types[len(row)]))
 		}
 		answer.Rows = append(answer.Rows, row)
 	}

@@ -50,7 +50,7 @@ func TestFunctionsAgreeWithSpark(t *testing.T) {
 	}
 	for i, want := range oracle.Recorded(t, "testdata/queries.jsonl", questions) {
 		q := questions[i]
-		got := jobtest.Answer(t.Context(), q, scenarios.Job{})
+		got := jobtest.Answer(t.Context(), q, scenarios.Job{Mappers: 2}) // Spark has two cores, and samples by task.
 		if difference := oracle.Differ(want, got, oracle.Strictness{}); difference != "" {
 			t.Errorf("%s; %s\n\t%s", q.Setup[0], q.SQL, difference)
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/internal/sorting"
+	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/scenarios/plan"
 )
 
@@ -60,11 +61,14 @@ func (w *windower) measuredEdge(bound plan.Bound, end bool) (edge, error) {
 	if by.Desc != (bound.Kind == plan.Preceding) {
 		op = "-"
 	}
-	value := expr.Ref(by.Field)
-	if by.Field.Type.Integer() && !w.t.session.Target.IsSpark() { // Hive measures distances as bigints.
-		value = expr.As(value, batch.Int64.Type())
+	value, session := expr.Ref(by.Field), w.t.session
+	if !session.Target.IsSpark() { // Hive measures integers as bigints, and dates in days, which its own + cannot add.
+		session.Target = target.SparkLegacy
+		if by.Field.Type.Integer() {
+			value = expr.As(value, batch.Int64.Type())
+		}
 	}
-	moved, err := w.t.session.Arithmetic(op, value, expr.Literal{Value: bound.Offset})
+	moved, err := session.Arithmetic(op, value, expr.Literal{Value: bound.Offset})
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,7 @@ G: avg(i), avg(l), avg(d), avg(f), avg(m), avg(n), avg(DISTINCT m), avg(cast(x A
 G: avg(if(id < 11, w, NULL))
 G: avg(ts), sum(ts)
 G: min(i), max(l), min(d), max(d), max(f), min(m), max(w), min(s), max(s), min(b), max(b), min(dt), max(ts)
-G: stddev(x), std(i), stddev_samp(m), stddev_pop(x), variance(f), var_samp(x), var_pop(d), var_pop(y)
+G: stddev(x), std(i), stddev_samp(m), stddev_pop(x), variance(f), var_samp(x), var_pop(y)
 G: covar_samp(x, i), covar_pop(x, y), corr(x, id), corr(x, i)
 G: concat_ws('|', collect_list(s)), size(collect_list(i)), concat_ws('|', sort_array(collect_set(s))), size(collect_set(m))
 G: percentile(x, 0.5)

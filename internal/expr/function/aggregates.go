@@ -8,6 +8,7 @@ import (
 
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/expr"
+	"github.com/skewscope/skewscope/internal/target"
 )
 
 func init() {
@@ -264,6 +265,7 @@ func fixShares(s expr.Session, args []expr.Expr, t batch.Type) (batch.Type, erro
 	wanted := doubleType
 	if args[1].Type().Kind == batch.Array {
 		wanted, t = batch.ArrayOf(doubleType), batch.ArrayOf(t)
+		s.Target = target.SparkLegacy // Hive converts this array's elements too, although it has no cast of arrays.
 	}
 	x, err := fixArgument(s, args, 1, wanted)
 	if err != nil {

@@ -56,7 +56,7 @@ func (c *clause) window(s *syntax.Call) (_ expr.Expr, err error) {
 		return nil, c.errorf(s, "a window function cannot stand in %s; put it in a subquery", c.name)
 	case entry != nil && entry.Class != function.Window && entry.Class != function.Aggregate:
 		return nil, c.errorf(s, "%s is not an aggregate or a window function, so it takes no OVER", s.Name)
-	case s.Distinct || s.Filter != nil:
+	case s.Distinct && c.Target.IsSpark() || s.Filter != nil:
 		return nil, c.unsupported(s, "DISTINCT or FILTER in a window function")
 	}
 	over, err := c.namedWindow(s.Over, len(c.windows))
