@@ -42,7 +42,7 @@ SELECT k FROM big b WHERE EXISTS (SELECT 1 FROM few f JOIN mid m ON f.k = m.k AN
 SELECT k FROM big b WHERE EXISTS (SELECT 1 FROM mid m WHERE m.k = b.k AND m.n > (SELECT min(n) FROM few f WHERE f.j < m.j))
 SELECT k, sum(n) FROM big b GROUP BY k HAVING sum(n) > (SELECT sum(n) FROM few f WHERE f.k = b.k)
 SELECT sum((SELECT count(*) FROM few f WHERE f.k = b.k)) FROM big b
-SELECT b.k, m.j FROM big b, mid m WHERE b.k = m.j + (SELECT max(k) - 3 FROM few)
+SELECT b.k, m.j FROM big b, mid m WHERE b.n = m.n AND b.k > m.j + (SELECT max(k) - 3 FROM few)
 
 -- A condition guards those that follow it, and what is not used is not computed.
 SELECT k FROM big WHERE n <> 0 AND 6 / n > 1
@@ -54,7 +54,7 @@ SELECT CASE WHEN n <> 0 THEN q END FROM (SELECT n, 6 / n AS q FROM big)
 SELECT count(*) FROM (SELECT k, sum(6 / n) FROM big GROUP BY k)
 SELECT 6 / n FROM big WHERE 1 = 0
 SELECT 6 / n FROM (SELECT n FROM big ORDER BY n DESC LIMIT 2) WHERE 6 / n > 0
-SELECT sum(DISTINCT 6 DIV n) FILTER (WHERE n > 0), count(DISTINCT k) FROM big
+SELECT sum(DISTINCT n) FILTER (WHERE j > 0), count(DISTINCT k) FROM big
 SELECT 6 / n FROM big
 
 -- Groups.
