@@ -15,7 +15,10 @@ import (
 	"github.com/skewscope/skewscope/scenarios/plan"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+// The clock that bounds a regular expression's time stops by itself, a few seconds after the last match.
+func TestMain(m *testing.M) {
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/dlclark/regexp2/v2.runClock"))
+}
 
 func prepare(t *testing.T, name string, set map[string]string) *scenarios.Prepared {
 	t.Helper()

@@ -18,7 +18,10 @@ import (
 
 var seeds = flag.Int("seeds", 40, "random cases of each kind")
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+// The clock that bounds a regular expression's time stops by itself, a few seconds after the last match.
+func TestMain(m *testing.M) {
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/dlclark/regexp2/v2.runClock"))
+}
 
 // cell rounds doubles, because an average of decimals is scaled before or after it is divided.
 func cell(x batch.Value) string {

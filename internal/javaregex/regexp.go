@@ -23,10 +23,11 @@ const (
 
 // A Regexp is a compiled pattern. It serves one goroutine.
 type Regexp struct {
-	source  string
-	program *regexp2.Regexp
-	groups  int
-	names   map[string]int
+	source      string
+	program     *regexp2.Regexp
+	groups      int
+	names       map[string]int
+	insidePairs bool
 
 	runes   []rune
 	offsets []int // where each rune starts in the text, and then its length
@@ -37,16 +38,28 @@ func Compile(pattern string) (*Regexp, error) {
 	t := translator{rest: []rune(expandQuotes(pattern)), names: map[string]int{}}
 	translated, err := t.pattern()
 	if err != nil {
-		return nil, fmt.Errorf("regular expression %q: %w", pattern, err)
+		return nil, fmt.Errorf("regular expression %.80q: %w", pattern, err)
 	}
 	program, err := regexp2.Compile(translated, regexp2.OptionMaxBacktrackingStackSize(maxBacktracking))
 	if err != nil {
-		return nil, fmt.Errorf("regular expression %q is not modelled", pattern)
+		return nil, fmt.Errorf("regular expression %.80q is not modelled", pattern)
 	}
 	if t.backtracks {
 		program.MatchTimeout = MaxMatchTime
 	}
-	return &Regexp{source: pattern, program: program, groups: t.groups, names: t.names}, nil
+	insidePairs := t.insidePairs || t.negates && matchesEmpty(translated)
+	return &Regexp{source: pattern, program: program, groups: t.groups, names: t.names, insidePairs: insidePairs}, nil
+}
+
+// matchesEmpty reports whether a translated pattern matches an empty text, or cannot be tried by itself.
+func matchesEmpty(translated string) bool {
+	program, err := regexp2.Compile(translated, regexp2.OptionMaxBacktrackingStackSize(maxBacktracking))
+	if err != nil {
+		return true
+	}
+	program.MatchTimeout = MaxMatchTime
+	found, err := program.MatchString("")
+	return found || err != nil
 }
 
 // Groups is the number of capturing groups.
@@ -54,7 +67,9 @@ func (re *Regexp) Groups() int { return re.groups }
 
 // Matches reports whether any part of text matches.
 func (re *Regexp) Matches(text []byte) (bool, error) {
-	re.decode(text)
+	if err := re.decode(text); err != nil {
+		return false, err
+	}
 	found, err := re.program.MatchRunes(re.runes)
 	return found, re.explain(err)
 }
@@ -83,7 +98,9 @@ func (m Match) Group(number int) []byte {
 
 // Each passes on the matches that Matcher.find gives in turn, until visit returns false.
 func (re *Regexp) Each(text []byte, visit func(Match) bool) error {
-	re.decode(text)
+	if err := re.decode(text); err != nil {
+		return err
+	}
 	splitsPair := false
 	err := re.program.FindRunesMatches(re.runes, -1, func(view regexp2.MatchView) bool {
 		if !visit(Match{text, re.offsets, view}) {
@@ -95,20 +112,24 @@ func (re *Regexp) Each(text []byte, visit func(Match) bool) error {
 		return !splitsPair
 	})
 	if splitsPair {
-		return fmt.Errorf("regular expression %q: an empty match before a character above U+FFFF is not modelled", re.source)
+		return fmt.Errorf("regular expression %.80q: an empty match before a character above U+FFFF is not modelled", re.source)
 	}
 	return re.explain(err)
 }
 
-func (re *Regexp) decode(text []byte) {
+func (re *Regexp) decode(text []byte) error {
 	re.runes, re.offsets = re.runes[:0], re.offsets[:0]
 	for at := 0; at < len(text); {
 		r, size := utf8.DecodeRune(text[at:])
+		if r > 0xffff && re.insidePairs {
+			return fmt.Errorf("regular expression %.80q is not modelled on a text with a character above U+FFFF", re.source)
+		}
 		re.runes = append(re.runes, r)
 		re.offsets = append(re.offsets, at)
 		at += size
 	}
 	re.offsets = append(re.offsets, len(text))
+	return nil
 }
 
 // explain replaces the library's error, which quotes the whole value.
@@ -116,5 +137,5 @@ func (re *Regexp) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("regular expression %q backtracks too much: the limit for one value is %v", re.source, MaxMatchTime)
+	return fmt.Errorf("regular expression %.80q backtracks too much: the limit for one value is %v", re.source, MaxMatchTime)
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 )
 
 // flags are the modes that (?i) and the like switch on.
@@ -34,10 +33,12 @@ type translator struct {
 	depth int
 	size  int // of the classes written so far
 
-	groups     int
-	names      map[string]int
-	behind     bool // inside a look-behind
-	backtracks bool // the pattern has a choice to go back on
+	groups      int
+	names       map[string]int
+	behind      bool // inside a look-behind
+	negates     bool // the pattern has a negative look-ahead or look-behind
+	backtracks  bool // the pattern has a choice to go back on
+	insidePairs bool // in Java, it can match between the halves of a surrogate pair
 }
 
 func notModelled(what string) error { return fmt.Errorf("%s is not modelled", what) }
@@ -128,9 +129,10 @@ func (t *translator) alternatives() (string, error) {
 			out.WriteByte('|')
 			continue
 		}
+		groupsBefore := t.groups
 		atom, err := t.atom()
 		if err == nil && atom != "" {
-			atom, err = t.quantified(atom)
+			atom, err = t.quantified(atom, t.groups > groupsBefore)
 		}
 		if err != nil {
 			return "", err
@@ -172,6 +174,8 @@ func (t *translator) atom() (string, error) {
 }
 
 func (t *translator) write(set charSet) (string, error) {
+	// Java measures a look-behind in UTF-16 units.
+	t.insidePairs = t.insidePairs || t.behind && len(set) > 0 && set[len(set)-1].high > 0xffff
 	out := set.String()
 	t.size += len(out)
 	if t.size > maxTranslatedBytes {
@@ -182,7 +186,7 @@ func (t *translator) write(set charSet) (string, error) {
 
 var repetition = regexp.MustCompile(`^(\d{1,9})(?:,(\d{0,9}))?$`)
 
-func (t *translator) quantified(atom string) (string, error) {
+func (t *translator) quantified(atom string, captures bool) (string, error) {
 	var count string
 	switch t.peek() {
 	case '*', '+', '?':
@@ -197,8 +201,8 @@ func (t *translator) quantified(atom string) (string, error) {
 	default:
 		return atom, nil
 	}
-	if t.behind && (count == "*" || count == "+" || strings.HasSuffix(count, ",}")) {
-		return "", notModelled("a look-behind of unlimited length")
+	if err := t.checkCount(atom, count, captures); err != nil {
+		return "", err
 	}
 	t.backtracks = true
 	switch {
@@ -206,10 +210,27 @@ func (t *translator) quantified(atom string) (string, error) {
 		return atom + count + "?", nil
 	case !t.take("+"):
 		return atom + count, nil
-	case t.behind:
-		return "", notModelled("a possessive count inside a look-behind")
+	case t.behind || captures:
+		return "", notModelled("a possessive count on a capturing group, or inside a look-behind,")
 	}
-	return "(?>" + atom + count + ")", nil
+	return "(?>" + atom + count + ")" + barrier, nil
+}
+
+// barrier always matches. It stops the library from merging an atomic loop with a loop around it.
+const barrier = `(?!\z.)`
+
+// checkCount refuses the repetitions that Java and the library treat differently.
+func (t *translator) checkCount(atom, count string, captures bool) error {
+	isGroup, hasBounds := atom[0] == '(', count[0] == '{'
+	switch {
+	case t.behind && (count == "*" || count == "+" || strings.HasSuffix(count, ",}")):
+		return notModelled("a look-behind of unlimited length")
+	case t.behind && isGroup && hasBounds:
+		return notModelled("a repeated group inside a look-behind")
+	case hasBounds && (atom == fixedEscapes['R'] || captures && matchesEmpty(atom)):
+		return notModelled(`a count in braces on \R, or on a group that can capture nothing,`)
+	}
+	return nil
 }
 
 func validBounds(bounds string) bool {
@@ -237,15 +258,21 @@ func (t *translator) group() (string, error) {
 	if t.behind && (opening == "(" || opening == "(?>") {
 		return "", notModelled("a capturing or atomic group inside a look-behind")
 	}
+	groupsBefore := t.groups
 	body, err := t.alternatives()
-	if err != nil {
+	switch {
+	case err != nil:
 		return "", err
-	}
-	if !t.take(")") {
+	case !t.take(")"):
 		return "", errors.New("a group is not closed")
+	case t.groups > groupsBefore && (opening == "(?!" || opening == "(?>"): // Java keeps what a failed attempt captured there.
+		return "", notModelled("a capturing group inside an atomic group or a negative look-ahead")
 	}
 	t.depth--
 	t.flags, t.behind = outerFlags, outerBehind
+	if opening == "(?>" {
+		return "(?:(?>" + body + ")" + barrier + ")", nil
+	}
 	return opening + body + ")", nil
 }
 
@@ -256,6 +283,7 @@ func (t *translator) groupOpening() (string, error) {
 	for _, kind := range []string{"?:", "?=", "?!", "?>", "?<=", "?<!"} {
 		if t.take(kind) {
 			t.behind = t.behind || kind[1] == '<'
+			t.negates = t.negates || strings.HasSuffix(kind, "!")
 			return "(" + kind, nil
 		}
 	}
@@ -292,80 +320,4 @@ func (t *translator) setFlags() (opening string, err error) {
 			return "", errors.New("(? is followed by an unknown flag")
 		}
 	}
-}
-
-func (t *translator) lineEnds() charSet {
-	if t.has(unixLines) {
-		return span('\n', '\n')
-	}
-	return lineTerminators
-}
-
-func (t *translator) lineStart() string {
-	switch {
-	case !t.has(multiline):
-		return `(?:\A)`
-	case t.has(unixLines):
-		return `(?:(?<![^\n])(?!\z))`
-	}
-	return `(?:(?:\A|(?<=[\n\u0085\u2028\u2029])|(?<=\r)(?!\n))(?!\z))`
-}
-
-// lineEnd matches at the end, and before the terminator of the last line or of any. It does not split \r\n.
-func (t *translator) lineEnd(anyLine bool) string {
-	terminator := `\r\n|(?<!\r)\n|[\r\u0085\u2028\u2029]`
-	if t.has(unixLines) {
-		terminator = `\n`
-	}
-	if anyLine {
-		return `(?=\z|` + terminator + `)`
-	}
-	return `(?=(?:` + terminator + `)?\z)`
-}
-
-// For \b, a word is ASCII, but an accent that is written after any letter or digit also counts.
-const (
-	wordBefore = `(?<=[0-9A-Z_a-z]|[\p{L}\p{Nd}]\p{Mn}+)`
-	wordAfter  = `(?=[0-9A-Z_a-z]|\p{Mn}(?<=[\p{L}\p{Nd}]\p{Mn}+))`
-	boundary   = wordBefore + `(?!` + wordAfter + `)|(?!` + wordBefore + `)` + wordAfter
-)
-
-var fixedEscapes = map[rune]string{
-	'A': `(?:\A)`, 'z': `(?:\z)`, 'b': `(?:` + boundary + `)`, 'B': `(?!` + boundary + `)`,
-	'R': `(?:\r\n|[\n-\r\u0085\u2028\u2029])`,
-}
-
-// escapedAtom translates what follows a backslash outside a class.
-func (t *translator) escapedAtom() (string, error) {
-	switch r := t.next(); {
-	case fixedEscapes[r] != "":
-		return fixedEscapes[r], nil
-	case r == 'Z':
-		return t.lineEnd(false), nil
-	case r >= '1' && r <= '9':
-		number := int(r - '0')
-		for unicode.IsDigit(t.peek()) && 10*number+int(t.peek()-'0') <= t.groups {
-			number = 10*number + int(t.next()-'0')
-		}
-		return t.backReference(number)
-	case r == 'k' && t.take("<"):
-		name, err := t.until('>')
-		if err != nil || t.names[name] == 0 {
-			return "", errors.New(`\k names no earlier group`)
-		}
-		return t.backReference(t.names[name])
-	default:
-		set, _, err := t.escape(r)
-		if err != nil {
-			return "", err
-		}
-		return t.write(set)
-	}
-}
-
-func (t *translator) backReference(number int) (string, error) {
-	if t.has(ignoreCase) || t.behind || number > t.groups {
-		return "", notModelled("a back reference that ignores case, looks behind or precedes its group")
-	}
-	return `(?:\` + strconv.Itoa(number) + `)`, nil
 }

@@ -73,7 +73,7 @@ func formatNumber(c *invocation) error {
 	var layout numberLayout
 	if c.Args[1].Type == stringType {
 		var ok bool
-		if layout, ok = parseNumberLayout(string(c.Bytes(1))); !ok {
+		if layout, ok = parseNumberLayout(string(c.Bytes(1))); !ok || c.onHive() && len(c.Bytes(1)) == 0 {
 			return c.refuses("the pattern " + c.Value(1).Label())
 		}
 	} else {

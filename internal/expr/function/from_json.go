@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/calendar"
@@ -174,12 +175,26 @@ func jsonStringAs(s expr.Session, v laxjson.Value, t batch.Type) (x batch.Value,
 	case t.Kind == batch.Binary:
 		data, err := base64.StdEncoding.DecodeString(text)
 		return batch.Value{Type: t, Bytes: string(data)}, err == nil
+	case t.Kind == batch.TimestampNTZ && namesZone(s, text):
+		return x, false
 	case t.Kind == batch.Date || t.Instant():
-		x, _, err := s.Constant(expr.Cast{Arg: expr.Literal{Value: batch.Str(text)}, To: t, Try: true})
-		if days, notNumber := strconv.ParseInt(text, 10, 32); x.Null && t.Kind == batch.Date && notNumber == nil {
+		x = readTime(s, text, t)
+		if days, err := strconv.ParseInt(text, 10, 32); x.Null && t.Kind == batch.Date && err == nil {
 			return batch.Int(t.Kind, days), true
 		}
-		return x, err == nil && !x.Null
+		return x, !x.Null
 	}
 	return x, false
+}
+
+func readTime(s expr.Session, text string, t batch.Type) batch.Value {
+	x, _, _ := s.Constant(expr.Cast{Arg: expr.Literal{Value: batch.Str(text)}, To: t, Try: true}) // It gives NULL, and never fails.
+	return x
+}
+
+// namesZone reports whether a time is the same instant whatever the session's zone is.
+func namesZone(s expr.Session, text string) bool {
+	east, west := s, s
+	east.Zone, west.Zone = time.FixedZone("", 3600), time.FixedZone("", -3600)
+	return readTime(east, text, timestampType) == readTime(west, text, timestampType)
 }

@@ -27,8 +27,7 @@ func javaExp(x float64) float64 {
 	k := math.Round(x * math.Log2E)
 	high, low := x-float64(k*ln2High), float64(k*ln2Low)
 	r := high - low
-	c := r - horner(r*r, 1.66666666666666019037e-01, -2.77777777770155933842e-03, 6.61375632143793436117e-05,
-		-1.65339022054652515390e-06, 4.13813679705723846039e-08)
+	c := expRemainder(r)
 	return math.Ldexp(1-((low-r*c/(2-c))-high), int(k))
 }
 
@@ -71,42 +70,9 @@ func javaLog10(x float64) float64 {
 	return float64(k*log2Low) + float64(math.Log10E*javaLog(m)) + float64(k*log2High)
 }
 
-// A wideFloat is the sum of two doubles, which has about 104 bits (Dekker, 1971).
-type wideFloat struct{ high, low float64 }
+// topHalf clears the low 32 bits, so that the product of two such numbers is exact.
+func topHalf(x float64) float64 { return math.Float64frombits(math.Float64bits(x) >> 32 << 32) }
 
-func wideSum(a, b float64) wideFloat {
-	sum := a + b
-	part := sum - a
-	return wideFloat{sum, (a - (sum - part)) + (b - part)}
-}
-
-func (a wideFloat) plus(b wideFloat) wideFloat {
-	sum := wideSum(a.high, b.high)
-	return wideSum(sum.high, sum.low+a.low+b.low)
-}
-
-func (a wideFloat) times(b wideFloat) wideFloat {
-	product := float64(a.high * b.high)
-	return wideSum(product, math.FMA(a.high, b.high, -product)+float64(a.high*b.low)+float64(a.low*b.high))
-}
-
-func (a wideFloat) over(n float64) wideFloat {
-	quotient := a.high / n
-	return wideSum(quotient, (math.FMA(-quotient, n, a.high)+a.low)/n)
-}
-
-var wideLn2 = wideFloat{math.Ln2, 2.3190468138462996e-17}
-
-// wideExp sums the series for an x of less than ln 2.
-func wideExp(x wideFloat) wideFloat {
-	sum := wideFloat{1, 0}
-	for n := 20.0; n > 0; n-- {
-		sum = sum.times(x).over(n).plus(wideFloat{1, 0})
-	}
-	return sum
-}
-
-// javaPow gives the nearest double, which is what Java gives for all but a few arguments.
 func javaPow(x, y float64) float64 {
 	rough := math.Pow(x, y)
 	switch {
@@ -114,15 +80,63 @@ func javaPow(x, y float64) float64 {
 		return math.NaN()
 	case y == 2:
 		return x * x
-	case rough == 0, y == 0, y == 0.5, math.Abs(x) == 1, math.IsNaN(rough), math.IsInf(rough, 0):
+	case y == 0, y == 0.5, math.Abs(y) == 1, math.Abs(x) == 1, rough == 0, math.IsNaN(rough), math.IsInf(rough, 0):
 		return rough
 	}
-	k, m := splitNearOne(math.Abs(x))
-	guess := javaLog(m)
-	correction := wideExp(wideFloat{-guess, 0}).times(wideFloat{m, 0}).plus(wideFloat{-1, 0}) // one step of Newton's method
-	logarithm := wideLn2.times(wideFloat{k, 0}).plus(wideFloat{guess, 0}).plus(correction)
-	power := logarithm.times(wideFloat{y, 0})
-	twos := math.Round(power.high / math.Ln2)
-	result := wideExp(power.plus(wideLn2.times(wideFloat{-twos, 0})))
-	return math.Copysign(math.Ldexp(result.high, int(twos)), rough)
+	high, low := log2InTwoParts(math.Abs(x))
+	low = float64((y-topHalf(y))*high) + float64(y*low)
+	return math.Copysign(exp2OfTwoParts(float64(topHalf(y)*high), low), rough)
+}
+
+// log2InTwoParts sums the series of 2 atanh((m - centre) / (m + centre)), where the centre is 1 or 1.5.
+func log2InTwoParts(x float64) (high, low float64) {
+	const factor, factorHigh, factorLow = 2 / (3 * math.Ln2), 9.61796700954437255859e-01, -7.02846165095275826516e-09
+	m, exponent := math.Frexp(x)
+	centre, centreHigh, centreLow := 1.0, 0.0, 0.0
+	if m < 0x1.bb67ap-1 {
+		m, exponent = 2*m, exponent-1
+	}
+	if m >= 0x1.3988fp0 {
+		centre, centreHigh, centreLow = 1.5, 5.84962487220764160156e-01, 1.35003920212974897128e-08
+	}
+	inverse := 1 / (m + centre)
+	s := float64((m - centre) * inverse)
+	sumHigh := topHalf(topHalf(m) + centre)
+	if m < 1 {
+		sumHigh = topHalf(topHalf(2*m)/4 + 1.5) // fdlibm's estimate, made from the bits
+	}
+	sHigh := topHalf(s)
+	sLow := float64(inverse * (((m - centre) - float64(sHigh*sumHigh)) - float64(sHigh*(m-(sumHigh-centre)))))
+
+	z := s * s
+	series := 5.99999999999994648725e-01 + horner(z, 4.28571428578550184252e-01, 3.33333329818377432918e-01,
+		2.72728123808534006489e-01, 2.30660745775561754067e-01, 2.06975017800338417784e-01)
+	rest := float64(z*z*series) + float64(sLow*(sHigh+s))
+	square := float64(sHigh * sHigh)
+	seriesHigh := topHalf(3 + square + rest)
+	seriesLow := rest - ((seriesHigh - 3) - square)
+
+	u, v := float64(sHigh*seriesHigh), float64(sLow*seriesHigh)+float64(seriesLow*s)
+	productHigh := topHalf(u + v)
+	scaledHigh := float64(factorHigh * productHigh)
+	scaledLow := float64(factorLow*productHigh) + float64((v-(productHigh-u))*factor) + centreLow
+	high = topHalf(scaledHigh + scaledLow + centreHigh + float64(exponent))
+	return high, scaledLow - (((high - float64(exponent)) - centreHigh) - scaledHigh)
+}
+
+func exp2OfTwoParts(high, low float64) float64 {
+	const ln2Top, ln2Rest = 6.93147182464599609375e-01, -1.90465429995776804525e-09
+	k := math.Round(high + low)
+	high -= k
+	top := topHalf(high + low)
+	u, v := float64(top*ln2Top), float64((low-(top-high))*math.Ln2)+float64(top*ln2Rest)
+	z := u + v
+	lost, c := v-(z-u), expRemainder(z)
+	return math.Ldexp(1-((z*c/(c-2)-(lost+float64(z*lost)))-z), int(k))
+}
+
+// expRemainder is the c for which exp(r) is 1 + r + r*c / (2 - c), where r is at most half of ln 2.
+func expRemainder(r float64) float64 {
+	return r - horner(r*r, 1.66666666666666019037e-01, -2.77777777770155933842e-03, 6.61375632143793436117e-05,
+		-1.65339022054652515390e-06, 4.13813679705723846039e-08)
 }

@@ -8,15 +8,25 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
 
+	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/expr"
 )
 
 func init() {
 	register(stringsGroup,
-		computed("lower", "text", 1, 1, anyText(stringType, stringType), changeCase(cases.Lower, 'A'), "lcase").withHive(),
-		computed("upper", "text", 1, 1, anyText(stringType, stringType), changeCase(cases.Upper, 'a'), "ucase").withHive(),
+		computed("lower", "text", 1, 1, bindCase, changeCase(cases.Lower, 'A'), "lcase").withHive(),
+		computed("upper", "text", 1, 1, bindCase, changeCase(cases.Upper, 'a'), "ucase").withHive(),
 		computed("initcap", "text", 1, 1, plainText(stringType, stringType), invokePrepared(prepareInitcap)).withHive(),
 	)
+}
+
+// bindCase drops a change of case that is directly inside another, as Spark's optimizer does. So lower(upper('ß')) is 'ß'.
+func bindCase(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
+	inner, isCall := args[0].(expr.Call)
+	if isCall && s.Target.IsSpark() && (inner.Func.Name == "lower" || inner.Func.Name == "upper") {
+		args[0] = inner.Args[0]
+	}
+	return anyText(stringType, stringType)(s, args)
 }
 
 // changeCase follows Unicode's full mappings, in which one letter can become several. In ASCII, it changes the 26

@@ -62,7 +62,11 @@ func jsonText(s expr.Session, x batch.Value) string {
 	case batch.Binary:
 		return base64.StdEncoding.EncodeToString([]byte(x.Bytes))
 	case batch.Timestamp:
-		return date + time.UnixMicro(x.Word).In(s.Location()).Format("T15:04:05.000Z07:00")
+		at := time.UnixMicro(x.Word).In(s.Location())
+		if _, offset := at.Zone(); offset%60 != 0 {
+			return date + at.Format("T15:04:05.000Z07:00:00")
+		}
+		return date + at.Format("T15:04:05.000Z07:00")
 	case batch.TimestampNTZ:
 		return date + x.Time().Format("T15:04:05.000")
 	default:
