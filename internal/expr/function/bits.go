@@ -18,15 +18,15 @@ func init() {
 			moved := move(c.Int(0), int(c.Int(1))&(width-1), width)
 			return c.putWord(moved << (64 - width) >> (64 - width))
 		}
-		return computed(name, "integer, bits", 2, 2, bindShift, invoke(compute)).withHive()
+		return computed(name, "integer, bits", 2, 2, bindShift, invoke(compute)).alsoOnHive()
 	}
 	register(mathsGroup,
 		shift("shiftleft", func(n int64, by, _ int) int64 { return n << by }),
 		shift("shiftright", func(n int64, by, _ int) int64 { return n >> by }),
 		shift("shiftrightunsigned", func(n int64, by, width int) int64 { return int64(unsigned(n, width) >> by) }),
 		computed("bit_count", "integer", 1, 1, bindBitCount, invoke(countBits)),
-		computed("bin", "integer", 1, 1, takes(stringType, longType), invoke(toBinaryDigits)).withHive(),
-		computed("conv", "digits, from base, to base", 3, 3, anyText(stringType, stringType, intType), invoke(convertBase)).withHive(),
+		computed("bin", "integer", 1, 1, takes(stringType, longType), invoke(toBinaryDigits)).alsoOnHive(),
+		computed("conv", "digits, from base, to base", 3, 3, anyText(stringType, stringType, intType), invoke(convertBase)).alsoOnHive(),
 	)
 }
 

@@ -20,9 +20,8 @@ import (
 )
 
 func init() {
-	decodeText := computed("decode", "binary, charset", 2, 2, plainText(stringType, binaryType, stringType), invoke(decodeCharset))
-	decodeText.OnHive = true
-	decodeText.Usage, decodeText.Max = "binary, charset | value, search, result, ...[, default]", Any
+	decodeText := computed("decode", "binary, charset | value, search, result, ...[, default]", 2, Any,
+		strictOnHive(plainText(stringType, binaryType, stringType)), invoke(decodeCharset)).alsoOnHive()
 	decodeText.Rewrite = func(s expr.Session, args []expr.Expr) (expr.Expr, error) {
 		if len(args) > 2 {
 			return decodeByCases(s, args)
@@ -31,11 +30,11 @@ func init() {
 		return expr.Call{Func: &Lookup("decode").Function, Args: args, Result: result}, err
 	}
 	register(stringsGroup,
-		computed("base64", "binary", 1, 1, takes(stringType, binaryType), invoke(toBase64)).withHive(),
-		computed("unbase64", "text", 1, 1, anyText(binaryType, stringType), invoke(fromBase64)).withHive(),
-		computed("hex", "number, text or binary", 1, 1, bindHex, invoke(toHex)).withHive(),
-		computed("unhex", "text", 1, 1, anyText(binaryType, stringType), invoke(fromHex)).withHive(),
-		computed("encode", "text, charset", 2, 2, plainText(binaryType, stringType), invoke(encodeCharset)).withHive(),
+		computed("base64", "binary", 1, 1, strictOnHive(takes(stringType, binaryType)), invoke(toBase64)).alsoOnHive(),
+		computed("unbase64", "text", 1, 1, anyText(binaryType, stringType), invoke(fromBase64)).alsoOnHive(),
+		computed("hex", "number, text or binary", 1, 1, bindHex, invoke(toHex)).alsoOnHive(),
+		computed("unhex", "text", 1, 1, anyText(binaryType, stringType), invoke(fromHex)).alsoOnHive(),
+		computed("encode", "text, charset", 2, 2, strictOnHive(plainText(binaryType, stringType)), invoke(encodeCharset)).alsoOnHive(),
 		decodeText,
 	)
 }
@@ -190,25 +189,17 @@ func decodeByCases(s expr.Session, args []expr.Expr) (expr.Expr, error) {
 		return nil, errors.New("in Hive 2.3, decode takes a binary value and a charset")
 	}
 	value, pairs := args[0], args[1:]
-	var result expr.Expr = expr.Literal{Value: batch.NullOf(stringType)}
+	otherwise := expr.Null(stringType)
 	if len(pairs)%2 == 1 {
-		result, pairs = pairs[len(pairs)-1], pairs[:len(pairs)-1]
+		otherwise, pairs = pairs[len(pairs)-1], pairs[:len(pairs)-1]
 	}
-	types := []batch.Type{result.Type()}
+	var tests, results []expr.Expr
 	for pair := range slices.Chunk(pairs, 2) {
-		types = append(types, pair[1].Type())
-	}
-	common, err := s.Common(types...)
-	if err != nil {
-		return nil, err
-	}
-	result = expr.As(result, common)
-	for i := len(pairs) - 2; i >= 0; i -= 2 {
-		equal, err := s.Compare("<=>", value, pairs[i])
+		equal, err := s.Compare("<=>", value, pair[0])
 		if err != nil {
 			return nil, err
 		}
-		result = expr.If{Cond: equal, Then: expr.As(pairs[i+1], common), Else: result}
+		tests, results = append(tests, equal), append(results, pair[1])
 	}
-	return result, nil
+	return s.Case(tests, append(results, otherwise))
 }

@@ -15,7 +15,7 @@ import (
 
 func init() {
 	register(stringsGroup,
-		computed("format_number", "number, scale or pattern", 2, 2, bindFormatNumber, invoke(formatNumber)).withHive(),
+		computed("format_number", "number, scale or pattern", 2, 2, bindFormatNumber, invoke(formatNumber)).alsoOnHive(),
 	)
 }
 

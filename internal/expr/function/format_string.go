@@ -14,8 +14,8 @@ import (
 
 func init() {
 	register(stringsGroup,
-		computed("format_string", "format, value, ...", 1, Any, bindFormatString, invokePrepared(prepareFormatString), "printf").
-			withNulls().withHive(),
+		computed("printf", "format, value, ...", 1, Any, strictOnHive(bindFormatString), invokePrepared(prepareFormatString)).
+			takingNull().alsoOnHive().calledOnSpark("format_string"),
 	)
 }
 

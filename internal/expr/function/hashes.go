@@ -17,12 +17,12 @@ import (
 
 func init() {
 	register("Hashes",
-		computed("hash", "value, ...", 1, Any, bindHash(intType), engineHash).withNulls().withHive(),
-		computed("xxhash64", "value, ...", 1, Any, bindHash(longType), invokePrepared(prepareXXHash)).withNulls(),
-		computed("md5", "text or binary", 1, 1, bindDigest(stringType), digestKernel(md5.New)).withHive(),
-		computed("sha1", "text or binary", 1, 1, bindDigest(stringType), digestKernel(sha1.New), "sha").withHive(),
-		computed("sha2", "text or binary, bits", 2, 2, bindDigest(stringType), invoke(sha2Digest)).withHive(),
-		computed("crc32", "text or binary", 1, 1, bindDigest(longType), invoke(checksum)).withHive(),
+		computed("hash", "value, ...", 1, Any, bindHash(intType), engineHash).takingNull().alsoOnHive(),
+		computed("xxhash64", "value, ...", 1, Any, bindHash(longType), invokePrepared(prepareXXHash)).takingNull(),
+		computed("md5", "text or binary", 1, 1, bindDigest(stringType), digestKernel(md5.New)).alsoOnHive(),
+		computed("sha1", "text or binary", 1, 1, bindDigest(stringType), digestKernel(sha1.New), "sha").alsoOnHive(),
+		computed("sha2", "text or binary, bits", 2, 2, bindDigest(stringType), invoke(sha2Digest)).alsoOnHive(),
+		computed("crc32", "text or binary", 1, 1, bindDigest(longType), invoke(checksum)).alsoOnHive(),
 	)
 }
 
@@ -64,6 +64,11 @@ func bindDigest(result batch.Type) binder {
 		if !t.Text() {
 			return nil, result, fmt.Errorf("it takes a string or binary, not %s; cast the argument to string", t)
 		}
+		if len(args) == 2 && !s.Target.IsSpark() {
+			if _, err := constantArgument(s, args, 1, intType); err != nil {
+				return nil, result, err
+			}
+		}
 		return takes(result, t, intType)(s, args)
 	}
 }
@@ -84,6 +89,9 @@ func (c *invocation) putDigest(h hash.Hash) error {
 var sha2Hashes = map[int64]func() hash.Hash{0: sha256.New, 224: sha256.New224, 256: sha256.New, 384: sha512.New384, 512: sha512.New}
 
 func sha2Digest(c *invocation) error {
+	if c.onHive() && c.Int(1) == 1 {
+		return c.putDigest(sha1.New())
+	}
 	if newHash := sha2Hashes[c.Int(1)]; newHash != nil {
 		return c.putDigest(newHash())
 	}

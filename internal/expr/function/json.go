@@ -10,11 +10,11 @@ import (
 const jsonGroup = "JSON"
 
 func init() {
-	field := computed("json_field", "json, key", 2, 2, takesStrings(stringType), withJSON(jsonField)).withHive()
+	field := computed("json_field", "json, key", 2, 2, takesStrings(stringType), withJSON(jsonField)).alsoOnHive()
 	field.Hidden = true // It is one column of json_tuple.
 	register(jsonGroup,
 		field,
-		computed("get_json_object", "json, path", 2, 2, plainText(stringType, stringType), jsonPathKernel).withHive(),
+		computed("get_json_object", "json, path", 2, 2, plainText(stringType, stringType), jsonPathKernel).alsoOnHive(),
 		computed("json_array_length", "json", 1, 1, takesStrings(intType), withJSON(jsonArrayLength)),
 		computed("json_object_keys", "json", 1, 1, takesStrings(stringArrayType), withJSON(jsonObjectKeys)),
 	)

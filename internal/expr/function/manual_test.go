@@ -35,15 +35,19 @@ var identifier = regexp.MustCompile(`^[a-z]\w*$`)
 
 // manual lists the functions in Markdown, with a table for each group.
 func manual() string {
-	rows := map[string][]string{}
+	rows, caveats := map[string][]string{}, map[string]string{}
 	for _, name := range Names() {
 		if e := entries[name]; name == e.Name && !e.Hidden && identifier.MatchString(name) {
 			rows[e.Group] = append(rows[e.Group], e.manualRow())
+			if e.Caveat != "" {
+				caveats[e.Group] += fmt.Sprintf("\nFor `%s`, %s.\n", name, e.Caveat)
+			}
 		}
 	}
 	var out strings.Builder
 	for _, group := range slices.Sorted(maps.Keys(rows)) {
 		fmt.Fprintf(&out, "\n## %s\n\n| Function | Other names | Hive |\n|---|---|---|\n%s", group, strings.Join(rows[group], ""))
+		out.WriteString(caveats[group])
 	}
 	return out.String()
 }
@@ -51,7 +55,9 @@ func manual() string {
 func (e *Entry) manualRow() string {
 	var others []string
 	for _, alias := range e.Aliases {
-		if identifier.MatchString(alias) {
+		if slices.Contains(e.SparkAliases, alias) {
+			others = append(others, "`"+alias+"` (Spark only)")
+		} else if identifier.MatchString(alias) {
 			others = append(others, "`"+alias+"`")
 		}
 	}

@@ -24,35 +24,35 @@ func init() {
 		return Entry{Function: expr.Function{Name: name}, Rewrite: value}
 	}
 	register(mathsGroup,
-		constant("pi", math.Pi).withHive(),
-		constant("e", math.E).withHive(),
-		computed("sign", "number", 1, 1, bindSign, invoke(signOf), "signum").withHive(),
-		computed("sqrt", "number", 1, 1, doubles, invoke(nullOnHiveIfUndefined(math.Sqrt))).withHive(),
-		ofOne("cbrt", math.Cbrt).withHive(),
-		ofOne("exp", javaExp).withHive(),
+		constant("pi", math.Pi).alsoOnHive(),
+		constant("e", math.E).alsoOnHive(),
+		computed("sign", "number", 1, 1, bindSign, invoke(signOf)).alsoOnHive().calledOnSpark("signum"),
+		computed("sqrt", "number", 1, 1, doubles, invoke(nullOnHiveIfUndefined(math.Sqrt))).alsoOnHive(),
+		ofOne("cbrt", math.Cbrt).alsoOnHive(),
+		ofOne("exp", javaExp).alsoOnHive(),
 		ofOne("expm1", math.Expm1),
-		logarithm("ln", javaLog, 0).withHive(),
-		logarithm("log2", func(x float64) float64 { return javaLog(x) / math.Ln2 }, 0).withHive(),
-		logarithm("log10", javaLog10, 0).withHive(),
+		logarithm("ln", javaLog, 0).alsoOnHive(),
+		logarithm("log2", func(x float64) float64 { return javaLog(x) / math.Ln2 }, 0).alsoOnHive(),
+		logarithm("log10", javaLog10, 0).alsoOnHive(),
 		logarithm("log1p", math.Log1p, -1),
-		computed("log", "[base, ]number", 1, 2, doubles, invoke(logToBase)).withHive(),
-		ofTwo("pow", "number, exponent", javaPow, "power").withHive(),
-		ofOne("sin", math.Sin).withHive(),
-		ofOne("cos", math.Cos).withHive(),
-		ofOne("tan", math.Tan).withHive(),
-		ofOne("asin", math.Asin).withHive(),
-		ofOne("acos", math.Acos).withHive(),
-		ofOne("atan", math.Atan).withHive(),
+		computed("log", "[base, ]number", 1, 2, doubles, invoke(logToBase)).alsoOnHive(),
+		ofTwo("pow", "number, exponent", javaPow, "power").alsoOnHive(),
+		ofOne("sin", math.Sin).alsoOnHive(),
+		ofOne("cos", math.Cos).alsoOnHive(),
+		ofOne("tan", math.Tan).alsoOnHive(),
+		ofOne("asin", math.Asin).alsoOnHive(),
+		ofOne("acos", math.Acos).alsoOnHive(),
+		ofOne("atan", math.Atan).alsoOnHive(),
 		ofTwo("atan2", "y, x", math.Atan2),
 		ofOne("sinh", math.Sinh),
 		ofOne("cosh", math.Cosh),
 		ofOne("tanh", math.Tanh),
-		ofOne("degrees", func(x float64) float64 { return x * (180 / math.Pi) }).withHive(),
-		ofOne("radians", func(x float64) float64 { return x * (math.Pi / 180) }).withHive(),
+		ofOne("degrees", func(x float64) float64 { return x * (180 / math.Pi) }).alsoOnHive(),
+		ofOne("radians", func(x float64) float64 { return x * (math.Pi / 180) }).alsoOnHive(),
 		ofOne("rint", math.RoundToEven),
 		ofTwo("hypot", "x, y", math.Hypot),
-		computed("factorial", "number", 1, 1, takes(longType, intType), invoke(factorial)).withHive(),
-		computed("pmod", "number, divisor", 2, 2, bindPmod, invoke(positiveRemainder)).withHive(),
+		computed("factorial", "number", 1, 1, takes(longType, intType), invoke(factorial)).alsoOnHive(),
+		computed("pmod", "number, divisor", 2, 2, bindPmod, invoke(positiveRemainder)).alsoOnHive(),
 		computed("width_bucket", "number, low, high, buckets", 4, 4,
 			takes(longType, doubleType, doubleType, doubleType, longType), invoke(widthBucket)),
 	)
@@ -101,6 +101,8 @@ func bindSign(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error)
 func signOf(c *invocation) error {
 	sign := c.Args[0].Unscaled(c.I).Sign() // A double's word has its sign.
 	switch {
+	case c.Out.Type == intType && leadingPower(decimalOf(c.Value(0))) >= 20: // Hive passes it on as a decimal(38,18).
+		return c.putNull()
 	case c.Out.Type == intType:
 		return c.putInt(sign)
 	case c.Args[0].Type.Float() && math.IsNaN(c.Float(0)) && c.onHive():
@@ -129,7 +131,11 @@ func bindPmod(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error)
 	if err != nil {
 		return nil, batch.Type{}, err
 	}
-	return expr.Operands(remainder), remainder.Type(), nil
+	args, t := expr.Operands(remainder), remainder.Type()
+	if t.Kind == batch.Decimal && !s.Target.IsSpark() { // Hive leaves room for either argument.
+		t = batch.Wider(args[0].Type(), args[1].Type())
+	}
+	return args, t, nil
 }
 
 // positiveRemainder adds the divisor to the remainder and divides again: on Spark if it is negative, and on Hive always.

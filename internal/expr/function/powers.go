@@ -102,9 +102,6 @@ func log2InTwoParts(x float64) (high, low float64) {
 	inverse := 1 / (m + centre)
 	s := float64((m - centre) * inverse)
 	sumHigh := topHalf(topHalf(m) + centre)
-	if m < 1 {
-		sumHigh = topHalf(topHalf(2*m)/4 + 1.5) // fdlibm's estimate, made from the bits
-	}
 	sHigh := topHalf(s)
 	sLow := float64(inverse * (((m - centre) - float64(sHigh*sumHigh)) - float64(sHigh*(m-(sumHigh-centre)))))
 

@@ -14,18 +14,19 @@ func init() {
 		return checksPattern(plainText(result, append([]batch.Type{stringType, stringType}, further...)...))
 	}
 	register("Regular expressions",
-		computed("rlike", "text, pattern", 2, 2, searching(boolType), withPattern(regexMatches), "regexp", "regexp_like").withHive(),
+		computed("rlike", "text, pattern", 2, 2, strictOnHive(searching(boolType)), withPattern(regexMatches), "regexp").
+			alsoOnHive().calledOnSpark("regexp_like"),
 		computed("regexp_extract", "text, pattern[, group]", 2, 3, searching(stringType, intType), withPattern(regexExtract)).
-			withHive(),
+			alsoOnHive(),
 		computed("regexp_extract_all", "text, pattern[, group]", 2, 3, searching(stringArrayType, intType),
 			withPattern(regexExtractAll)),
 		computed("regexp_replace", "text, pattern, replacement[, start]", 3, 4,
-			hiveTakes(3, checksStart(searching(stringType, stringType, intType))), withPattern(regexReplace)).withHive(),
+			hiveTakes(3, checksStart(searching(stringType, stringType, intType))), withPattern(regexReplace)).alsoOnHive(),
 		computed("regexp_count", "text, pattern", 2, 2, searching(intType), withPattern(regexCount)),
 		computed("regexp_substr", "text, pattern", 2, 2, searching(stringType), withPattern(regexSubstring)),
 		computed("regexp_instr", "text, pattern", 2, 3, searching(intType, intType), withPattern(regexPosition)),
 		computed("split", "text, pattern[, limit]", 2, 3, hiveTakes(2, searching(stringArrayType, intType)),
-			withPattern(regexSplit)).withHive(),
+			withPattern(regexSplit)).alsoOnHive(),
 	)
 }
 

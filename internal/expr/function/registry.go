@@ -28,6 +28,8 @@ type Entry struct {
 	Group   string   // the manual's heading
 	Usage   string   // the arguments, such as "text, start[, length]"
 	Aliases []string // other names
+	// SparkAliases are those of the Aliases that Hive does not know.
+	SparkAliases []string
 	// Min and Max are how many arguments it takes. Max is Any for no limit.
 	Min, Max int
 	// Rewrite, if set, stands in for Bind and Kernel: the function is another way to write the expression that it returns.
@@ -42,6 +44,12 @@ type Entry struct {
 	Caveat string
 
 	withLambdas *higherOrder // if it can take lambdas
+}
+
+// calledOnSpark adds other names that only Spark knows.
+func (e Entry) calledOnSpark(aliases ...string) Entry {
+	e.Aliases, e.SparkAliases = append(e.Aliases, aliases...), aliases
+	return e
 }
 
 // Any is a Max that sets no limit.

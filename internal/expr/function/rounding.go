@@ -25,13 +25,13 @@ func roundCeiling(negative bool, _ int, _ bool) bool { return !negative }
 
 func init() {
 	register(mathsGroup,
-		computed("round", "number[, scale]", 1, 2, bindRound, invoke(roundNearest(roundHalfUp, decimal.Decimal.Round))).withHive(),
+		computed("round", "number[, scale]", 1, 2, bindRound, invoke(roundNearest(roundHalfUp, decimal.Decimal.Round))).alsoOnHive(),
 		computed("bround", "number[, scale]", 1, 2, bindRound, invoke(roundNearest(roundHalfEven, decimal.Decimal.RoundBank))).
-			withHive(),
-		computed("floor", "number[, scale]", 1, 2, hiveTakes(1, bindFloor), invoke(roundDirected(roundFloor, math.Floor))).withHive(),
+			alsoOnHive(),
+		computed("floor", "number[, scale]", 1, 2, hiveTakes(1, bindFloor), invoke(roundDirected(roundFloor, math.Floor))).alsoOnHive(),
 		computed("ceil", "number[, scale]", 1, 2, hiveTakes(1, bindFloor), invoke(roundDirected(roundCeiling, math.Ceil)),
-			"ceiling").withHive(),
-		computed("abs", "number", 1, 1, bindAbs, invoke(absolute)).withHive(),
+			"ceiling").alsoOnHive(),
+		computed("abs", "number", 1, 1, bindAbs, invoke(absolute)).alsoOnHive(),
 	)
 }
 
@@ -87,7 +87,7 @@ func bindFloor(s expr.Session, args []expr.Expr) (_ []expr.Expr, t batch.Type, e
 		return args, t, nil
 	case t.Kind == batch.Decimal:
 		return args, batch.DecimalType(min(t.Precision-t.Scale+1, batch.MaxPrecision), 0), nil
-	case t.Integer():
+	case t.Integer() && s.Target.IsSpark():
 		return takes(longType, longType)(s, args)
 	}
 	return takes(longType, doubleType)(s, args)

@@ -9,10 +9,10 @@ import (
 )
 
 func init() {
-	bind := plainText(batch.MapOf(stringType, stringType), stringType)
+	bind := strictOnHive(plainText(batch.MapOf(stringType, stringType), stringType))
 	register(stringsGroup,
 		computed("str_to_map", "text[, pair pattern[, key pattern]]", 1, 3, bind, invokePrepared(prepareStrToMap)).
-			withNulls().withHive(),
+			takingNull().alsoOnHive(),
 	)
 }
 

@@ -14,24 +14,13 @@ const stringsGroup = "Strings"
 
 // computed is the entry of a scalar function that only Spark is known to have.
 func computed(name, usage string, least, most int, bind binder, kernel kernelMaker, aliases ...string) Entry {
-	function := expr.Function{Name: name, Bind: bind, Kernel: kernel}
-	return Entry{Function: function, Usage: usage, Min: least, Max: most, Aliases: aliases}
-}
-
-// withHive marks a function as also modelled on Hive.
-func (e Entry) withHive() Entry {
-	e.OnHive = true
-	return e
-}
-
-// withNulls marks a function that is shown its NULL arguments.
-func (e Entry) withNulls() Entry {
-	e.TakesNull = true
-	return e
+	entry := executed(name, usage, least, most, bind, aliases...)
+	entry.Kernel = kernel
+	return entry
 }
 
 func init() {
-	measures := orBinary(anyText(intType, stringType), takes(intType, binaryType), 0)
+	measures := strictOnHive(orBinary(anyText(intType, stringType), takes(intType, binaryType), 0))
 	cuts := orBinary(anyText(stringType, stringType, intType), takes(binaryType, binaryType, intType), 0)
 	trims := hiveTakes(1, bindTrim)
 	pads := hiveTakes(3, orBinary(
@@ -41,23 +30,23 @@ func init() {
 	withCount := anyText(stringType, stringType, intType)
 
 	register(stringsGroup,
-		computed("length", "text", 1, 1, measures, invoke(textLength), "char_length", "character_length", "len").withHive(),
-		computed("octet_length", "text", 1, 1, measures, invoke(octetLength)).withHive(),
+		computed("length", "text", 1, 1, measures, invoke(textLength), "char_length", "character_length").alsoOnHive().calledOnSpark("len"),
+		computed("octet_length", "text", 1, 1, measures, invoke(octetLength)).alsoOnHive(),
 		computed("bit_length", "text", 1, 1, measures, invoke(bitLength)),
-		computed("substr", "text, start[, length]", 2, 3, cuts, invoke(inUTF16OnHive(substring)), "substring").withHive(),
+		computed("substr", "text, start[, length]", 2, 3, cuts, invoke(inUTF16OnHive(substring)), "substring").alsoOnHive(),
 		computed("left", "text, length", 2, 2, cuts, invoke(leftPart)),
 		computed("right", "text, length", 2, 2, withCount, invoke(rightPart)),
 		computed("overlay", "text, replacement, start[, length]", 3, 4, overlays, invoke(overlay)),
-		computed("trim", "[characters, ]text", 1, 2, trims, invoke(trimming(bytes.Trim))).withHive(),
-		computed("ltrim", "[characters, ]text", 1, 2, trims, invoke(trimming(bytes.TrimLeft))).withHive(),
-		computed("rtrim", "[characters, ]text", 1, 2, trims, invoke(trimming(bytes.TrimRight))).withHive(),
+		computed("trim", "[characters, ]text", 1, 2, trims, invoke(trimming(bytes.Trim))).alsoOnHive(),
+		computed("ltrim", "[characters, ]text", 1, 2, trims, invoke(trimming(bytes.TrimLeft))).alsoOnHive(),
+		computed("rtrim", "[characters, ]text", 1, 2, trims, invoke(trimming(bytes.TrimRight))).alsoOnHive(),
 		Entry{Function: expr.Function{Name: "btrim"}, Usage: "text[, characters]", Min: 1, Max: 2, Rewrite: rewriteBtrim},
-		computed("lpad", "text, length[, padding]", 2, 3, pads, invoke(inUTF16OnHive(padding(true)))).withHive(),
-		computed("rpad", "text, length[, padding]", 2, 3, pads, invoke(inUTF16OnHive(padding(false)))).withHive(),
-		computed("repeat", "text, count", 2, 2, withCount, invoke(repeatText)).withHive(),
-		computed("space", "count", 1, 1, takes(stringType, intType), invoke(spaces)).withHive(),
-		computed("ascii", "text", 1, 1, anyText(intType, stringType), invoke(firstCode)).withHive(),
-		computed("chr", "code", 1, 1, takes(stringType, longType), invoke(characterOf), "char").withHive(),
+		computed("lpad", "text, length[, padding]", 2, 3, pads, invoke(inUTF16OnHive(padding(true)))).alsoOnHive(),
+		computed("rpad", "text, length[, padding]", 2, 3, pads, invoke(inUTF16OnHive(padding(false)))).alsoOnHive(),
+		computed("repeat", "text, count", 2, 2, withCount, invoke(repeatText)).alsoOnHive(),
+		computed("space", "count", 1, 1, takes(stringType, intType), invoke(spaces)).alsoOnHive(),
+		computed("ascii", "text", 1, 1, anyText(intType, stringType), invoke(firstCode)).alsoOnHive(),
+		computed("chr", "code", 1, 1, takes(stringType, longType), invoke(characterOf)).alsoOnHive().calledOnSpark("char"),
 	)
 }
 
@@ -181,7 +170,7 @@ func firstCode(c *invocation) error {
 }
 
 func characterOf(c *invocation) error {
-	if c.Int(0) < 0 {
+	if c.Int(0) < 0 && !c.onHive() || int16(c.Int(0)) < 0 && c.onHive() {
 		return c.putPart(nil)
 	}
 	return c.putBuilt(utf8.AppendRune(c.buf, rune(c.Int(0)&0xff)))

@@ -14,9 +14,9 @@ import (
 
 func init() {
 	register(stringsGroup,
-		computed("lower", "text", 1, 1, bindCase, changeCase(cases.Lower, 'A'), "lcase").withHive(),
-		computed("upper", "text", 1, 1, bindCase, changeCase(cases.Upper, 'a'), "ucase").withHive(),
-		computed("initcap", "text", 1, 1, plainText(stringType, stringType), invokePrepared(prepareInitcap)).withHive(),
+		computed("lower", "text", 1, 1, bindCase, changeCase(cases.Lower, 'A'), "lcase").alsoOnHive(),
+		computed("upper", "text", 1, 1, bindCase, changeCase(cases.Upper, 'a'), "ucase").alsoOnHive(),
+		computed("initcap", "text", 1, 1, strictOnHive(plainText(stringType, stringType)), invokePrepared(prepareInitcap)).alsoOnHive(),
 	)
 }
 

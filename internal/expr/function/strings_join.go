@@ -11,11 +11,11 @@ import (
 
 func init() {
 	register(stringsGroup,
-		computed("concat", "value, ...", 0, Any, bindConcat, invoke(concatenate)).withHive(),
+		computed("concat", "value, ...", 0, Any, bindConcat, invoke(concatenate)).alsoOnHive(),
 		computed("concat_ws", "separator, text or array, ...", 1, Any, bindConcatWS, invokePrepared(prepareConcatWS)).
-			withNulls().withHive(),
-		computed("elt", "position, text, ...", 2, Any, bindElt, invoke(chooseText)).withNulls().withHive(),
-		computed("reverse", "text or array", 1, 1, bindReverse, invoke(reverseValue)).withHive(),
+			takingNull().alsoOnHive(),
+		computed("elt", "position, text, ...", 2, Any, bindElt, invoke(chooseText)).takingNull().alsoOnHive(),
+		computed("reverse", "text or array", 1, 1, bindReverse, invoke(reverseValue)).alsoOnHive(),
 	)
 }
 
@@ -93,14 +93,18 @@ func prepareConcatWS(expr.Env, expr.Call) func(*invocation) error {
 	}
 }
 
-// putJoined leaves out the parts that are NULL.
+// putJoined leaves out an array's NULL elements, which Hive writes as a word.
 func (c *invocation) putJoined(parts *batch.Vector, separator []byte) error {
 	out, before := c.buf, []byte(nil)
 	for i := range parts.Len() {
-		if parts.IsNull(i) {
+		switch {
+		case !parts.IsNull(i):
+			out = append(append(out, before...), parts.Bytes(i)...)
+		case c.onHive():
+			out = append(append(out, before...), "null"...)
+		default:
 			continue
 		}
-		out = append(append(out, before...), parts.Bytes(i)...)
 		before = separator
 		if err := c.room(len(out)); err != nil {
 			return err

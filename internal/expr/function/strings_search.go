@@ -17,21 +17,22 @@ func init() {
 	tests := orBinary(plainText(boolType, stringType), takes(boolType, binaryType), 0, 1)
 	finds := plainText(intType, stringType, stringType, intType)
 	edits := plainText(stringType, stringType)
-	picks := plainText(stringType, stringType, stringType, intType)
+	picks := strictOnHive(plainText(stringType, stringType, stringType, intType))
 	register(stringsGroup,
 		computed("startswith", "text, prefix", 2, 2, tests, invoke(testText(bytes.HasPrefix))),
 		computed("endswith", "text, suffix", 2, 2, tests, invoke(testText(bytes.HasSuffix))),
 		computed("contains", "text, part", 2, 2, tests, invoke(testText(bytes.Contains))),
-		computed("instr", "text, part", 2, 2, finds, invoke(findPart)).withHive(),
-		computed("locate", "part, text[, start]", 2, 3, finds, invoke(locatePart), "position").withNulls().withHive(),
-		computed("find_in_set", "text, list", 2, 2, finds, invoke(findInSet)).withHive(),
-		computed("replace", "text, part[, replacement]", 2, 3, hiveTakes(3, edits), invoke(replacePart)).withHive(),
-		computed("translate", "text, from, to", 3, 3, edits, invokePrepared(prepareTranslate)).withHive(),
-		computed("substring_index", "text, delimiter, count", 3, 3, picks, invoke(substringIndex)).withHive(),
+		computed("instr", "text, part", 2, 2, finds, invoke(findPart)).alsoOnHive(),
+		computed("locate", "part, text[, start]", 2, 3, finds, invoke(locatePart)).takingNull().alsoOnHive().calledOnSpark("position"),
+		computed("find_in_set", "text, list", 2, 2, finds, invoke(findInSet)).alsoOnHive(),
+		computed("replace", "text, part[, replacement]", 2, 3, hiveTakes(3, edits), invoke(replacePart)).alsoOnHive(),
+		computed("translate", "text, from, to", 3, 3, strictOnHive(edits), invokePrepared(prepareTranslate)).alsoOnHive(),
+		computed("substring_index", "text, delimiter, count", 3, 3, picks, invoke(substringIndex)).alsoOnHive(),
 		computed("split_part", "text, delimiter, number", 3, 3, picks, invoke(splitPart)),
-		computed("levenshtein", "text, text[, limit]", 2, 3, hiveTakes(2, finds), invoke(inUTF16OnHive(editDistance))).withHive(),
-		computed("soundex", "text", 1, 1, edits, invoke(soundex)).withHive(),
-		computed("mask", "text[, upper, lower, digit, other]", 1, 5, hiveTakes(1, bindMask), invoke(maskText)).withNulls().withHive(),
+		computed("levenshtein", "text, text[, limit]", 2, 3, strictOnHive(hiveTakes(2, finds)),
+			invoke(inUTF16OnHive(editDistance))).alsoOnHive(),
+		computed("soundex", "text", 1, 1, strictOnHive(edits), invoke(soundex)).alsoOnHive(),
+		computed("mask", "text[, upper, lower, digit, other]", 1, 5, hiveTakes(1, bindMask), invoke(maskText)).takingNull().alsoOnHive(),
 	)
 }
 
@@ -138,6 +139,9 @@ func substringIndex(c *invocation) error {
 	if len(delimiter) == 0 || count == 0 {
 		return c.putPart(nil)
 	}
+	if c.onHive() && count < 0 && overlaps(s, delimiter) {
+		return c.refuses("delimiters that overlap")
+	}
 	if count > 0 {
 		at := -1
 		for ; count > 0; count-- {
@@ -158,6 +162,17 @@ func substringIndex(c *invocation) error {
 		end = at + len(delimiter)
 	}
 	return c.putPart(s[end:])
+}
+
+// overlaps reports whether two places where part occurs in s share a byte.
+func overlaps(s, part []byte) bool {
+	for at := bytes.Index(s, part); at >= 0; at = bytes.Index(s, part) {
+		s = s[at+1:]
+		if bytes.Contains(s[:min(len(s), 2*len(part)-2)], part) {
+			return true
+		}
+	}
+	return false
 }
 
 func splitPart(c *invocation) error {

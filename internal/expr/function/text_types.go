@@ -81,7 +81,7 @@ func sharedStringType(args []expr.Expr) (batch.Type, error) {
 	return shared, nil
 }
 
-// orBinary uses the second signature if the listed arguments, where they are given, are all binary.
+// orBinary uses the second binding if the listed arguments, where they are given, are all binary.
 func orBinary(forText, forBinary binder, positions ...int) binder {
 	return func(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
 		for _, i := range positions {
@@ -100,6 +100,21 @@ func hiveTakes(count int, bind binder) binder {
 			return nil, batch.Type{}, fmt.Errorf("in Hive 2.3 it takes %d arguments, not %d", count, len(args))
 		}
 		return bind(s, args)
+	}
+}
+
+// strictOnHive is for a function to which Hive passes only strings as strings, and only binary values as binary.
+func strictOnHive(bind binder) binder {
+	return func(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
+		given := expr.Types(args)
+		args, result, err := bind(s, args)
+		for i := 0; err == nil && !s.Target.IsSpark() && i < len(args); i++ {
+			from, to := given[i], args[i].Type()
+			if from.Kind != batch.Null && (from.Text() != to.Text() || (from == binaryType) != (to == binaryType)) {
+				err = fmt.Errorf("in Hive, argument %d must be %s, not %s; cast it first", i+1, to, from)
+			}
+		}
+		return args, result, err
 	}
 }
 

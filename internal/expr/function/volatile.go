@@ -18,16 +18,16 @@ func init() {
 		entry.Volatile = true
 		return entry
 	}
-	seeded := func(entry Entry, aliases ...string) Entry {
+	seeded := func(entry Entry) Entry {
 		_, result, _ := entry.Bind(expr.Session{}, nil) // With no arguments it cannot fail.
-		entry.Bind, entry.Usage, entry.Max, entry.Aliases = bindSeed(result), "[seed]", 1, aliases
+		entry.Bind, entry.Usage, entry.Max = bindSeed(result), "[seed]", 1
 		entry.Seeded, entry.TakesNull = true, true
 		return entry
 	}
 	register("Random values and positions",
-		seeded(volatile("rand", doubleType, prepareRand), "random").withHive(),
+		seeded(volatile("rand", doubleType, prepareRand)).alsoOnHive().calledOnSpark("random"),
 		seeded(volatile("randn", doubleType, prepareRandn)),
-		seeded(volatile("uuid", stringType, prepareUUID)).withHive(),
+		seeded(volatile("uuid", stringType, prepareUUID)).alsoOnHive(),
 		volatile("monotonically_increasing_id", longType, prepareRowID),
 		volatile("spark_partition_id", intType, prepareTaskID),
 	)
