@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/source"
 	"github.com/skewscope/skewscope/internal/table"
 	"github.com/skewscope/skewscope/internal/text"
@@ -11,6 +12,12 @@ import (
 
 // findInSchema looks at the profiled columns, and at any other that stops the target from opening the table.
 func (f *finder) findInSchema(src *source.Source, profiled []string) {
+	for _, name := range f.Computed {
+		if slices.Contains(profiled, name) {
+			key, _ := src.Key(name) // It has been profiled.
+			profiled = slices.Concat(profiled, batch.Names(src.Stored([]batch.Field{key})))
+		}
+	}
 	for i := range src.Columns {
 		c := &src.Columns[i]
 		used := slices.Contains(profiled, c.Name)

@@ -12,14 +12,14 @@ import (
 	"github.com/skewscope/skewscope/internal/target"
 )
 
-// Pairs looks up the columns of a join's condition, and the type that the target compares each pair in.
+// Pairs looks up the columns or expressions of a join's condition, and the type that the target compares each pair in.
 func Pairs(t target.Target, sides [2]*source.Source, on [][2]string) ([]Pair, error) {
 	pairs := make([]Pair, len(on))
 	for i, names := range on {
 		p := &pairs[i]
 		var err error
 		for s, src := range sides {
-			if p.Fields[s], err = src.Field(names[s]); err != nil {
+			if p.Fields[s], err = src.Key(names[s]); err != nil {
 				return nil, err
 			}
 		}

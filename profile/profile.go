@@ -25,7 +25,9 @@ const (
 
 // Options choose what to profile. The zero value profiles every column for Spark with 200 reducers.
 type Options struct {
-	Keys       [][]string // with Keys or Join, only their columns are read
+	// Keys lists the parts of each key. A part is a column's exact name, or else an expression.
+	// With Keys or Join, only the columns that they need are read.
+	Keys       [][]string
 	Join       *JoinOptions
 	AllColumns bool // profile the other columns too, of both tables
 
@@ -47,7 +49,7 @@ type Options struct {
 // JoinOptions describe a join with the profiled table on the left.
 type JoinOptions struct {
 	Table string
-	On    [][2]string // left and right column
+	On    [][2]string // the left and the right column or expression
 	How   string      // inner (the default), left, right, full, semi or anti
 	Types map[string]string
 }
@@ -91,8 +93,13 @@ func (r *request) open(ctx context.Context, path string) (err error) {
 		if len(names) == 0 {
 			return errors.New("a key needs at least one column")
 		}
-		fields, err := r.sides[0].Select(names)
-		if err := cmp.Or(err, r.Target.CheckKey(fields)); err != nil {
+		fields := make([]batch.Field, len(names))
+		for i, name := range names {
+			if fields[i], err = r.sides[0].Key(name); err != nil {
+				return err
+			}
+		}
+		if err := r.Target.CheckKey(fields); err != nil {
 			return err
 		}
 		r.keys = append(r.keys, fields)
@@ -120,7 +127,7 @@ func (r *request) run(ctx context.Context) (p *Profile, err error) {
 	src := r.sides[0]
 	p = &Profile{
 		Format: Format, Table: src.Path, Target: r.Target, Reducers: r.Reducers, Where: r.opts.Where, Layout: layoutOf(src),
-		Columns: []Column{}, Keys: []*Key{}, Findings: []Finding{},
+		Computed: r.computed(), Columns: []Column{}, Keys: []*Key{}, Findings: []Finding{},
 	}
 	var others [][]batch.Field
 	if r.opts.AllColumns || len(r.keys) == 0 && r.on == nil {
@@ -153,6 +160,23 @@ func (r *request) run(ctx context.Context) (p *Profile, err error) {
 	}
 	(&finder{p, src}).find(r.sides[1])
 	return p, nil
+}
+
+// computed lists the expressions among the keys of both tables.
+func (r *request) computed() (names []string) {
+	add := func(src *source.Source, f batch.Field) {
+		if src.Computed(f) && !slices.Contains(names, f.Name) {
+			names = append(names, f.Name)
+		}
+	}
+	for _, f := range slices.Concat(r.keys...) {
+		add(r.sides[0], f)
+	}
+	for _, pair := range r.on {
+		add(r.sides[0], pair.Fields[0])
+		add(r.sides[1], pair.Fields[1])
+	}
+	return names
 }
 
 func (r *request) trackProgress(passes int) {

@@ -9,7 +9,7 @@ import (
 )
 
 // Redact removes everything that comes from the tables' values, and keeps names, types and counts.
-// That includes partition folders' names, the filter, and which reducer each key hashes to.
+// That includes partition folders' names, the filter, the text of computed keys, and which reducer each key hashes to.
 func (p *Profile) Redact() {
 	p.Redacted, p.Where, p.Table = true, "", shortName(p.Table)
 	for _, sizes := range []*Sizes{&p.FileSizes, cmp.Or(p.PartitionSizes, &Sizes{})} {
@@ -32,6 +32,39 @@ func (p *Profile) Redact() {
 	}
 	if p.Join != nil {
 		p.Join.redact()
+	}
+	p.redactComputed()
+}
+
+// redactComputed numbers the expressions, whose constants may be values.
+func (p *Profile) redactComputed() {
+	computed := slices.Clone(p.Computed)
+	rename := func(name *string) {
+		if i := slices.Index(computed, *name); i >= 0 {
+			*name = fmt.Sprint("computed_", i+1)
+		}
+	}
+	lists := [][]string{p.Computed}
+	for _, k := range p.Keys {
+		lists = append(lists, k.Columns)
+	}
+	for _, f := range p.Findings {
+		lists = append(lists, f.Evidence.Columns)
+	}
+	if j := p.Join; j != nil {
+		lists = append(lists, j.Left.Key.Columns, j.Right.Key.Columns)
+		for i := range j.On {
+			rename(&j.On[i].Left)
+			rename(&j.On[i].Right)
+		}
+	}
+	for _, names := range lists {
+		for i := range names {
+			rename(&names[i])
+		}
+	}
+	for i := range p.Columns {
+		rename(&p.Columns[i].Name)
 	}
 }
 

@@ -16,6 +16,8 @@ type Profile struct {
 	Reducers int           `json:"reducers"`
 	Redacted bool          `json:"redacted,omitempty"`
 	Where    string        `json:"where,omitempty"`
+	// Computed lists the parts of keys, in either table, that are expressions. Each stands as a column named by its text.
+	Computed []string `json:"computed,omitempty"`
 	// Estimated is true when counts were scaled up from Sample. Distinct counts are then lower bounds.
 	Estimated bool    `json:"estimated"`
 	Sample    *Sample `json:"sample,omitempty"`

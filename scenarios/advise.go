@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/skewscope/skewscope/scenarios/sql/syntax"
 	"github.com/skewscope/skewscope/synth"
 )
 
@@ -11,8 +12,7 @@ import (
 type Question struct {
 	Table Table
 
-	GroupBy, Sum []string
-	Distinct     string
+	GroupBy, Sum, Distinct []string // each a column's name or an expression
 
 	Join Table
 	On   []string
@@ -33,15 +33,24 @@ func (q Question) Scenario() *Scenario {
 	} else if s.About.Title = left; len(q.GroupBy) > 0 {
 		s.About.Title += " grouped by " + strings.Join(q.GroupBy, ", ")
 	}
-	if len(q.GroupBy) > 0 || len(q.Sum) > 0 || q.Distinct != "" {
+	if len(q.GroupBy) > 0 || len(q.Sum) > 0 || len(q.Distinct) > 0 {
 		s.Query.Aggregates = List{"count(*)"}
 	}
-	quote := func(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
-	for _, name := range q.Sum {
-		s.Query.Aggregates = append(s.Query.Aggregates, "sum("+quote(name)+")")
+	for _, item := range q.Sum {
+		s.Query.Aggregates = append(s.Query.Aggregates, "sum("+argument(item)+")")
 	}
-	if q.Distinct != "" {
-		s.Query.Aggregates = append(s.Query.Aggregates, "count(distinct "+quote(q.Distinct)+")")
+	for _, item := range q.Distinct {
+		s.Query.Aggregates = append(s.Query.Aggregates, "count(distinct "+argument(item)+")")
 	}
 	return s
+}
+
+// argument quotes a column's name, so that however odd it is, it can stand between a call's brackets.
+func argument(item string) string {
+	e, err := syntax.ParseExpr(&syntax.Source{Text: item}, syntax.Options{})
+	column, isName := e.(*syntax.Column)
+	if err != nil || item == "*" || isName && len(column.Parts) == 1 && !strings.HasPrefix(item, "`") {
+		return syntax.Backquote(item)
+	}
+	return item
 }

@@ -146,11 +146,12 @@ func (p *planner) identify(in *input) (id batch.Field, read func([]batch.Field) 
 	// Numbering in order of every column gives each use the same ids, but for swaps among identical rows.
 	buckets := p.salts(2 * float64(p.Reducers))
 	bucket := plan.Column{Name: p.spare("id_bucket"), Expr: expr.Bucket{Args: expr.Refs(in.fields), N: buckets}}
+	apart := union(in.fields, ofType(in.used, batch.Type.Single)) // A key may be computed from a list.
 	number := running("row_number")
 	number.Result.Name = p.spare("id_number")
 	numbered := &plan.Window{
 		Input:     plan.ShuffleBy(plan.With(in.read(in.fields...), bucket), bucket.Field()),
-		Partition: []batch.Field{bucket.Field()}, By: plan.Ascending(in.fields), Calls: []plan.WindowCall{number},
+		Partition: []batch.Field{bucket.Field()}, By: plan.Ascending(apart), Calls: []plan.WindowCall{number},
 	}
 	rowID := plan.Column{Name: p.spare("row_id"), Expr: add(times(expr.Ref(number.Result), bigint(int64(buckets))), expr.As(expr.Ref(bucket.Field()), number.Result.Type))}
 	return rowID.Field(), func(fields []batch.Field) plan.Node {

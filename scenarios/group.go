@@ -3,7 +3,6 @@ package scenarios
 import (
 	"slices"
 
-	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/scenarios/plan"
 	"github.com/skewscope/skewscope/scenarios/sql"
@@ -34,15 +33,11 @@ func twoStage(p *planner) (plan.Node, error) {
 	g, in, hot := &p.groups, p.inputs[0], p.hotKeysOf(p.Key)
 	plain, _ := shuffleAll(p)
 	if p.Key == nil {
-		hot.factor = float64(p.Reducers) / 4 // With no profile to go by, every row is salted.
+		hot.factor = float64(p.Reducers) / 4 // With no key, every row is salted.
 	} else if p.noteHot(hot); hot.empty() {
 		return plain, nil
 	}
-	var key []batch.Field
-	for _, c := range g.columns[:len(g.keys)] {
-		key = union(key, expr.Columns(c.Expr))
-	}
-	salt, err := p.salt(in, key, p.salts(hot.factor))
+	salt, err := p.salt(in, p.profiled, p.salts(hot.factor))
 	if err != nil {
 		return nil, err
 	}

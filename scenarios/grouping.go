@@ -8,6 +8,7 @@ import (
 
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/expr"
+	"github.com/skewscope/skewscope/internal/source"
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/scenarios/plan"
 )
@@ -36,6 +37,11 @@ func (p *planner) bindGroups() (err error) {
 	for _, item := range p.Query.Aggregates {
 		if err := p.bindCall(item); err != nil {
 			return fmt.Errorf("%s: %w", item, err)
+		}
+	}
+	for _, c := range g.columns {
+		if err := source.CheckKey(c.Expr); err != nil {
+			return fmt.Errorf("%s: %w", cmp.Or(p.written[c.Name], c.Name), err)
 		}
 	}
 	p.bindCopies()

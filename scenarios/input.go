@@ -15,7 +15,7 @@ type input struct {
 	table          string
 	src            *source.Source
 	stored, fields []batch.Field // the plain columns
-	// others are the lists, maps and the like that the query names or selects. No salt or row id is taken from them.
+	// others are the lists, maps and computed keys that the query uses. No salt or row id is taken from them.
 	othersStored, others []batch.Field
 
 	used   []batch.Field // of fields and others
@@ -49,7 +49,11 @@ func (in *input) named(stored batch.Field) batch.Field {
 	if i := slices.Index(in.othersStored, stored); i >= 0 {
 		return in.others[i]
 	}
-	f := batch.Field{Name: in.claim(stored.Name), Type: stored.Type}
+	f := stored
+	if in.src.Computed(stored) {
+		f.Name = "computed_key"
+	}
+	f.Name = in.claim(f.Name)
 	in.othersStored, in.others = append(in.othersStored, stored), append(in.others, f)
 	return f
 }
@@ -67,12 +71,32 @@ func (in *input) storedAs(fields ...batch.Field) []batch.Field {
 	return stored
 }
 
-// find takes a column's name, alone or after the table's.
-func (in *input) find(name string) (batch.Field, error) {
-	stored, err := in.src.Field(name)
+// find takes a plain column's name, alone or after the table's.
+func (in *input) find(name string) (batch.Field, error) { return in.findBy(in.src.Field, name) }
+
+// findAny is find for an expression, which may also read lists, maps and structs.
+func (in *input) findAny(name string) (batch.Field, error) { return in.findBy(in.src.Readable, name) }
+
+func (in *input) findBy(field func(string) (batch.Field, error), name string) (batch.Field, error) {
+	stored, err := field(name)
 	if table, rest, dotted := strings.Cut(name, "."); err != nil && dotted && strings.EqualFold(table, in.table) {
-		stored, err = in.src.Field(rest)
+		stored, err = field(rest)
 	}
+	if err != nil {
+		return stored, err
+	}
+	return in.named(stored), nil
+}
+
+// compute makes a column of an expression on the table, which profiles then name by the text that it was written in.
+func (in *input) compute(written string, e expr.Expr) (batch.Field, error) {
+	own := slices.Concat(in.fields, in.others)
+	stored, err := in.src.Compute(written, expr.Transform(e, func(e expr.Expr) expr.Expr {
+		if ref, ok := e.(expr.ColumnRef); ok && slices.Contains(own, ref.Field) {
+			return expr.Ref(in.storedAs(ref.Field)[0])
+		}
+		return e
+	}))
 	if err != nil {
 		return stored, err
 	}
@@ -88,10 +112,11 @@ func (in *input) read(extra ...batch.Field) plan.Node {
 }
 
 func (in *input) readOnly(fields []batch.Field, prune, filter expr.Expr) plan.Node {
-	scan := &plan.Scan{Table: in.table, Columns: union(in.storedAs(fields...), expr.Columns(filter)), Prune: prune}
+	stored := in.storedAs(fields...)
+	scan := &plan.Scan{Table: in.table, Columns: union(in.src.Stored(stored), expr.Columns(filter)), Prune: prune}
 	columns := make([]plan.Column, len(fields))
 	for i, f := range fields {
-		columns[i] = plan.Column{Name: f.Name, Expr: expr.Ref(scan.Columns[i])}
+		columns[i] = plan.Column{Name: f.Name, Expr: in.src.Definition(stored[i])}
 	}
 	return plan.Select(plan.Where(scan, filter), columns...)
 }

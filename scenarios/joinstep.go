@@ -16,6 +16,7 @@ import (
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/profile"
 	"github.com/skewscope/skewscope/scenarios/plan"
+	"github.com/skewscope/skewscope/scenarios/sql/syntax"
 )
 
 // A joinStep is one join of the query.
@@ -55,17 +56,19 @@ func (p *planner) bindJoin(j Join, position int) (step *joinStep, err error) {
 	}
 	var on [][2]string
 	for i, pair := range j.On {
-		names := SplitPair(pair)
-		owner, left, err := p.resolve(names[0], position)
-		if _, first := p.inputs[0].find(names[0]); err != nil && first == nil { // A key that several tables share is the first one's.
-			owner, left, err = p.resolve(names[0], 1)
+		names := syntax.SplitPair(pair)
+		owner, left, err := p.joinKey(names[0], p.inputs[:position])
+		if err != nil && position > 1 { // A key that several tables share is the first one's.
+			if first, f, firstErr := p.joinKey(names[0], p.inputs[:1]); firstErr == nil {
+				owner, left, err = first, f, nil
+			}
 		}
 		if err != nil {
 			return nil, err
 		} else if i > 0 && owner != step.tables[0] {
 			return nil, errors.New("its left columns must all come from one table")
 		}
-		right, err := step.tables[1].find(names[1])
+		_, right, err := p.joinKey(names[1], step.tables[1:])
 		if err != nil {
 			return nil, err
 		}
@@ -74,6 +77,30 @@ func (p *planner) bindJoin(j Join, position int) (step *joinStep, err error) {
 	}
 	step.pairs, err = profile.Pairs(p.Target, [2]*source.Source{step.tables[0].src, step.tables[1].src}, on)
 	return step, err
+}
+
+// joinKey reads one side of an equality: a column's name, however odd, or else an expression on one of the tables.
+func (p *planner) joinKey(written string, inputs []*input) (*input, batch.Field, error) {
+	var owners []*input
+	find := func(name string) (expr.Expr, error) {
+		in, f, err := resolve(name, inputs)
+		if err == nil {
+			owners = append(owners, in)
+		}
+		return expr.Ref(f), err
+	}
+	e, err := p.bindItem(written, find)
+	owners = slices.Compact(owners)
+	switch {
+	case err != nil:
+		return nil, batch.Field{}, err
+	case len(owners) == 0:
+		return nil, batch.Field{}, fmt.Errorf("%s reads no column; put such a condition in where", written)
+	case len(owners) > 1:
+		return nil, batch.Field{}, fmt.Errorf("%s reads more than one table", written)
+	}
+	key, err := owners[0].compute(e.written, e.Expr)
+	return owners[0], key, err
 }
 
 // auditJoins profiles each join, and refuses one that cannot finish.
@@ -202,7 +229,7 @@ func (p *planner) size(in *input) int64 {
 	if !p.Target.IsSpark() {
 		return in.src.Size()
 	}
-	return int64(math.Ceil(float64(in.src.Size()) * width(in.used) / width(in.src.Schema())))
+	return int64(math.Ceil(float64(in.src.Size()) * width(in.src.Stored(in.storedAs(in.used...))) / width(in.src.Schema())))
 }
 
 func (p *planner) broadcastLimit() int64 {

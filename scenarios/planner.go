@@ -28,8 +28,9 @@ type planner struct {
 	analyzer    *profile.Analyzer
 	maxJoinRows int64
 	macros      []*syntax.CreateMacro
-	taken       map[string]bool // column names, in lower case
-	arm         Arm             // being planned
+	taken       map[string]bool   // column names, in lower case
+	written     map[string]string // the text of each column that an expression gives, by the column's name
+	arm         Arm               // being planned
 
 	inputs   []*input
 	joins    []*joinStep
@@ -37,9 +38,10 @@ type planner struct {
 	residual expr.Expr // the part that cannot be tested before the joins
 	selected []plan.Column
 
-	groups grouping
-	order  ordering
-	share  float64 // of a sample
+	profiled []batch.Field // the parts of Key
+	groups   grouping
+	order    ordering
+	share    float64 // of a sample
 }
 
 // spare is a name, near the one given, that no table's column has.
@@ -97,11 +99,11 @@ func (p *planner) bind() error {
 	return nil
 }
 
-// resolve finds the one table, among the first n, that has the column.
-func (p *planner) resolve(name string, n int) (found *input, field batch.Field, err error) {
+// resolve finds the one table, among some, that has the column.
+func resolve(name string, inputs []*input) (found *input, field batch.Field, err error) {
 	var all []string
-	for _, in := range p.inputs[:n] {
-		f, missing := in.find(name)
+	for _, in := range inputs {
+		f, missing := in.findAny(name)
 		switch {
 		case in.hidden:
 			continue
@@ -115,7 +117,7 @@ func (p *planner) resolve(name string, n int) (found *input, field batch.Field, 
 	}
 	if found != nil {
 		return found, field, nil
-	} else if n > 1 {
+	} else if len(inputs) > 1 {
 		err = text.Unknown("column", name, all)
 	}
 	return nil, field, err
@@ -129,7 +131,7 @@ func (p *planner) finder(column func(in *input, f batch.Field) expr.Expr) finder
 		if p.Kind == UnionKind {
 			return p.unionColumn(name)
 		}
-		in, f, err := p.resolve(name, len(p.inputs))
+		in, f, err := resolve(name, p.inputs)
 		if err != nil {
 			return nil, err
 		}
@@ -203,23 +205,42 @@ func parseCall(item string, on target.Target) (*scalar.Fragment, *syntax.Call, e
 	return f, call, nil
 }
 
-// column reads a column's name, however odd, or else an expression with an optional AS.
-func (p *planner) column(item string) (plan.Column, error) {
-	e, err := p.reading()(item)
-	alias := ""
-	if err != nil {
-		f, parseErr := scalar.ParseNamed(item, p.Target)
-		switch {
-		case parseErr == nil && (f.Alias == "" || strings.Contains(strings.ToLower(item[f.Expr.Pos().End:]), "as")):
-			e, err = p.scope(f, p.reading()).Bind(f.Expr)
-			alias = f.Alias
-		case strings.ContainsAny(item, "('"):
-			err = fmt.Errorf("%s: %w", item, cmp.Or(parseErr, errors.New("write AS before the name")))
+// A boundItem is one entry of a list in a query.
+type boundItem struct {
+	expr.Expr
+	written, alias string
+}
+
+// bindItem reads a column's name, however odd, or else an expression with an optional AS.
+func (p *planner) bindItem(text string, find finder) (item boundItem, err error) {
+	item.written = text
+	if item.Expr, err = find(text); err == nil {
+		return item, nil
+	}
+	f, parseErr := scalar.ParseNamed(text, p.Target)
+	if parseErr == nil && f.Alias != "" {
+		item.written, item.alias = f.Written(f.Expr), f.Alias
+		if !strings.Contains(strings.ToLower(text[f.Expr.Pos().End:]), "as") {
+			parseErr = errors.New("write AS before the name")
 		}
 	}
+	switch {
+	case parseErr == nil:
+		item.Expr, err = p.scope(f, find).Bind(f.Expr)
+	case source.LooksComputed(text):
+		err = parseErr
+	default:
+		return item, err
+	}
+	return item, source.Explain(text, err)
+}
+
+func (p *planner) column(text string) (plan.Column, error) {
+	item, err := p.bindItem(text, p.reading())
 	if err != nil {
 		return plan.Column{}, err
 	}
+	e, alias := item.Expr, item.alias
 	switch named := e.(type) {
 	case expr.ColumnRef:
 		if alias == "" || alias == named.Field.Name {
@@ -229,7 +250,9 @@ func (p *planner) column(item string) (plan.Column, error) {
 		alias = cmp.Or(alias, named.Name)
 	default:
 	}
-	return plan.Column{Name: p.claim(cmp.Or(alias, "value")), Expr: e}, nil
+	name := p.claim(cmp.Or(alias, "value"))
+	p.written[name] = item.written
+	return plan.Column{Name: name, Expr: e}, nil
 }
 
 func (p *planner) columns(clause string, items []string) (columns []plan.Column, err error) {
@@ -278,21 +301,19 @@ func (p *planner) finish(n plan.Node) plan.Node {
 	return p.aggregate(p.groups.project(n))
 }
 
-// profileKey profiles what the naive plan shuffles by, where that is columns of the first table.
+// profileKey profiles what the naive plan of a query on one table shuffles by.
 func (p *planner) profileKey(key []plan.Column) error {
 	in := p.inputs[0]
-	var fields []batch.Field
 	for _, c := range key {
-		if err := p.Target.CheckKey([]batch.Field{c.Field()}); err != nil {
+		f, err := in.compute(p.written[c.Name], c.Expr)
+		if err := cmp.Or(err, p.Target.CheckKey([]batch.Field{c.Field()})); err != nil {
 			return err
 		}
-		if ref, plain := c.Expr.(expr.ColumnRef); plain && slices.Contains(in.fields, ref.Field) {
-			fields = append(fields, ref.Field)
-		}
+		p.profiled = append(p.profiled, f)
 	}
 	src, err := p.filtered(in)
-	if err == nil && len(fields) == len(key) && len(key) > 0 {
-		p.Key, err = p.analyzer.Key(p.ctx, src, in.storedAs(fields...))
+	if err == nil && len(key) > 0 {
+		p.Key, err = p.analyzer.Key(p.ctx, src, in.storedAs(p.profiled...))
 	}
 	return err
 }

@@ -134,7 +134,8 @@ func (s *Scenario) Prepare(ctx context.Context, opts Options) (_ *Prepared, err 
 		return nil, err
 	}
 	p := &planner{
-		Prepared: prepared, ctx: ctx, maxJoinRows: cmp.Or(opts.MaxJoinRows, DefaultMaxJoinRows), taken: map[string]bool{},
+		Prepared: prepared, ctx: ctx, maxJoinRows: cmp.Or(opts.MaxJoinRows, DefaultMaxJoinRows),
+		taken: map[string]bool{}, written: map[string]string{},
 		analyzer: &profile.Analyzer{Target: prepared.Target, Reducers: prepared.Reducers, Top: profile.DefaultTop, Workers: opts.Workers, Memory: opts.Memory},
 	}
 	if err := p.bind(); err != nil {
@@ -245,7 +246,7 @@ func (p *planner) planAll(only []string) error {
 // noteTables adds what was noticed in the tables, where it bears on this query.
 func (p *planner) noteTables() {
 	for _, in := range p.inputs {
-		used := batch.Names(in.storedAs(in.used...))
+		used := batch.Names(in.src.Stored(in.storedAs(in.used...)))
 		p.Caveats = append(p.Caveats, tableCaveats(in.table, in.src, used)...)
 		for _, c := range in.src.Columns {
 			if c.Type.Kind == batch.Opaque && in.src.Cluster == nil && slices.Contains(used, c.Name) {

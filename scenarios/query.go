@@ -159,12 +159,3 @@ func (q *Query) kind(tables []string) (Kind, error) {
 	}
 	return kind, text.Within("the number of joins", len(joins), 0, maxJoins)
 }
-
-// SplitPair reads LEFT=RIGHT, or one name for both.
-func SplitPair(pair string) [2]string {
-	left, right, two := strings.Cut(pair, "=")
-	if !two {
-		right = left
-	}
-	return [2]string{strings.TrimSpace(left), strings.TrimSpace(strings.TrimPrefix(right, "="))}
-}

@@ -107,7 +107,7 @@ func (p *planner) saltColumns(in *input, key []batch.Field) (chosen []batch.Fiel
 	for _, name := range p.Settings.SaltBy {
 		if f, missing := in.find(name); missing == nil {
 			chosen = append(chosen, f)
-		} else if _, _, err := p.resolve(name, len(p.inputs)); err != nil {
+		} else if _, _, err := resolve(name, p.inputs); err != nil {
 			return nil, fmt.Errorf("salt_by: %w", err)
 		}
 	}
@@ -115,7 +115,7 @@ func (p *planner) saltColumns(in *input, key []batch.Field) (chosen []batch.Fiel
 	readable := slices.DeleteFunc(slices.Clone(in.fields), func(f batch.Field) bool {
 		return in.src.Columns[in.src.Position(in.storedAs(f)[0].Name)].Obstacle(p.Target).Blocks()
 	})
-	candidates := without(union(in.used, readable), key)
+	candidates := without(union(ofType(in.used, batch.Type.Single), readable), key)
 	if candidates = candidates[:min(len(candidates), mostCandidates)]; len(candidates) == 0 {
 		return nil, skip("the table has no column besides the key to take a repeatable salt from")
 	} else if len(chosen) > 0 {
@@ -148,7 +148,14 @@ type head struct {
 }
 
 func (p *planner) head(in *input, fields []batch.Field) (head, error) {
-	rows, err := in.src.Head(p.ctx, in.storedAs(fields...))
+	src, stored := in.src, in.storedAs(fields...)
+	if slices.ContainsFunc(stored, src.Computed) { // It may fail on rows that the filter leaves out.
+		var err error
+		if src, err = p.filtered(in); err != nil {
+			return head{}, err
+		}
+	}
+	rows, err := src.Head(p.ctx, stored)
 	return head{rows, fields}, err
 }
 

@@ -122,7 +122,7 @@ func (s *twinSide) table(bins []profile.Bin, scale float64, all []*twinSide) (*T
 	t := &Table{Rows: Count(rows + nulls)}
 	growth := text.Ratio(rows+nulls, s.Rows)
 	t.Files = Count(min(max(math.Round(float64(s.RowGroups)*growth), 1), MaxFiles)) // As many map tasks as the source has.
-	for _, f := range s.Schema {
+	for _, f := range s.fields() {
 		typ, err := batch.ParseType(f.Type)
 		if err != nil {
 			continue // A list or a map.
@@ -140,6 +140,18 @@ func (s *twinSide) table(bins []profile.Bin, scale float64, all []*twinSide) (*T
 		t.Columns = append(t.Columns, c)
 	}
 	return t, nil
+}
+
+// fields adds the computed parts of the key to the table's columns. A twin stores each under the expression's text, so
+// that the same commands work on it.
+func (s *twinSide) fields() []profile.Field {
+	fields := slices.Clone(s.Schema)
+	for i, name := range s.key.Columns[:min(len(s.key.Columns), len(s.key.Types))] {
+		if !slices.ContainsFunc(fields, func(f profile.Field) bool { return f.Name == name }) {
+			fields = append(fields, profile.Field{Name: name, Type: s.key.Types[i]})
+		}
+	}
+	return fields
 }
 
 // barsOf keeps the bins that have no rows on this side, so that both sides number their keys alike.

@@ -26,6 +26,7 @@ type maker func(t *testing.T, d dice, dir string, sizes []int) randomCase
 var makers = map[string]maker{
 	"group": groupCase, "join": joinCase, "mismatch": mismatchCase, "cross": crossCase, "chain": chainCase,
 	"order": orderCase, "top": topCase, "window": windowCase, "union": unionCase, "sets": setsCase,
+	"computed group": computedGroupCase, "computed join": computedJoinCase,
 }
 
 var columnNames = []string{"id", "k", "p", "v", "f", "s", "m"}

@@ -101,3 +101,28 @@ func typesTrial(t *testing.T, dir string) trial {
 		duckdb(t, fmt.Sprintf("SELECT column_type FROM (DESCRIBE FROM '%s/*.parquet')", path)))
 	return tr
 }
+
+func TestEnginesAgreeOnComputedKeysAndSeveralDistincts(t *testing.T) {
+	dir, d := t.TempDir(), seeded(1)
+	d.keyed(t, dir, "a", "", "bigint", shape{5000, 300, 0.3, 0.1})
+	d.keyed(t, dir, "b", "r", "bigint", shape{40, 30, 0, 0.1})
+	left, right := scenarios.Table{Path: filepath.Join(dir, "a"), Where: "length(s) > 2"}, scenarios.Table{Path: filepath.Join(dir, "b")}
+	const calls = "count(*), sum(v * 2), count(DISTINCT id % 50), count(DISTINCT lower(s))"
+	sum, distinct := []string{"v * 2"}, []string{"id % 50", "lower(s)"}
+	views := fmt.Sprintf("CREATE VIEW a AS FROM '%s/*.parquet' WHERE %s; CREATE VIEW b AS FROM '%s/*.parquet';", left.Path, left.Where, right.Path)
+	for meaning, question := range map[string]scenarios.Question{
+		"SELECT upper(trim(s)), k % 10, " + calls + " FROM a GROUP BY 1, 2": {
+			Table: left, GroupBy: []string{"upper(trim(s))", "k % 10"}, Sum: sum, Distinct: distinct,
+		},
+		"SELECT rv % 2, " + calls + " FROM a LEFT JOIN b ON k % 40 = rk % 40 GROUP BY 1": {
+			Table: left, Join: right, On: []string{"k % 40 = rk % 40"}, How: "left", GroupBy: []string{"rv % 2"}, Sum: sum, Distinct: distinct,
+		},
+	} {
+		p, err := question.Scenario().Prepare(t.Context(), scenarios.Options{})
+		require.NoError(t, err)
+		output := duckdb(t, views+meaning)
+		for _, tr := range trialsOf(t, meaning, p) {
+			tr.check(t, "duckdb", output)
+		}
+	}
+}

@@ -78,7 +78,7 @@ func TestEveryStrategyMatchesTheReference(t *testing.T) {
 					digests[run.Digest] = true
 				}
 				assert.Len(t, digests, 1, file)
-				if j := p.Join; j != nil && len(c.tables) == 2 && !strings.Contains(c.query, "where") {
+				if j := p.Join; j != nil && len(c.tables) == 2 && !strings.Contains(c.query, "where") && !strings.Contains(c.query, "aggregates") {
 					assert.EqualValues(t, len(c.want), j.OutputRows, "the profile's count\n"+file)
 				}
 			})

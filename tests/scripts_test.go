@@ -85,6 +85,7 @@ var hardTables = map[string]hardTable{
 	"lists in an order": withLists("order_by: [n desc, id], limit: 20"),
 	"lists in a top":    withLists("top: {n: 3, partition_by: [k], order_by: [id]}"),
 	"lists in a window": withLists("window: {functions: 'rank(), lag(n)', partition_by: [k], order_by: [id]}"),
+	"keys from lists":   withLists("join: {table: b, on: 'tags[0] % 3 = pairs[''id''][0].is', how: left}"),
 	"lists in a sample": withLists("sample: {size: 20%}"),
 	"a variant":         {make: fromSpark("variant.parquet"), query: hotJoin, spark: "`v` variant", hive: refused + "has Spark's type variant"},
 	"a collation": {

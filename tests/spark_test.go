@@ -99,6 +99,11 @@ func sameProfiles(t *testing.T, engine *spark.Engine) {
 	same(collated, profile.Options{Keys: [][]string{{"s.both"}}, Where: "lcase <> 'B'", Join: &profile.JoinOptions{Table: collated, On: [][2]string{{"lcase", "lcase"}}}})
 	same(sparkWritten+"/legacy_pacific.parquet", profile.Options{Keys: [][]string{{"d"}, {"t"}}})
 	same(sparkWritten+"/variant.parquet", profile.Options{})
+	same(collated, profile.Options{Keys: [][]string{{"md5(lcase)"}, {"substr(lcase, 1, 1)"}}})
+	same(sparkWritten+"/nested.parquet", profile.Options{
+		Keys: [][]string{{"tags[0] % 4", "lower(concat('K', k))"}}, Where: "size(tags) = 2",
+		Join: &profile.JoinOptions{Table: numbers, On: [][2]string{{"n + 1", "k - 1"}}},
+	})
 	nested(t, dir)
 	same(dir+"/a.parquet", profile.Options{})
 }

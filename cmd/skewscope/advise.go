@@ -18,9 +18,9 @@ func adviseCommand() *cli.Command {
 			"  skewscope advise orders/ --join users/ --on user_id=id --how left\n" +
 			"  skewscope advise nightly.sql --tables lake/ --var run_date=2026-11-27 --save-answers",
 		Flags: slices.Concat([]cli.Flag{
-			option("group-by", "group by these `COLUMNS`, with commas between them"),
-			repeated("sum", "also sum this `COLUMN`"),
-			repeated("distinct", "also count this `COLUMN`'s distinct values"),
+			option("group-by", "group by these `COLUMNS` or expressions, with commas between them"),
+			repeated("sum", "also sum this `COLUMN` or expression"),
+			repeated("distinct", "also count the distinct values of this `COLUMN` or expression"),
 		}, tableFlags(), jobFlags(), experimentFlags()),
 		Action: action(advise),
 	}
@@ -38,12 +38,10 @@ func (f *flags) question() scenarios.Question {
 	for _, list := range f.StringSlice("sum") {
 		q.Sum = append(q.Sum, f.names("sum", list)...)
 	}
-	switch distinct := f.StringSlice("distinct"); {
-	case len(distinct) > 1 || len(distinct) == 1 && q.On != nil:
-		f.fail("--distinct takes one column, and does not go with --join")
-	case len(distinct) == 1:
-		q.Distinct = distinct[0]
-	case q.GroupBy == nil && q.Sum == nil && q.On == nil:
+	for _, list := range f.StringSlice("distinct") {
+		q.Distinct = append(q.Distinct, f.names("distinct", list)...)
+	}
+	if q.GroupBy == nil && q.Sum == nil && q.Distinct == nil && q.On == nil {
 		f.fail("say what the job does: --group-by KEY, or --join TABLE --on L=R")
 	}
 	return q

@@ -14,6 +14,7 @@ import (
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/runner/spark"
 	"github.com/skewscope/skewscope/scenarios/sql/scalar"
+	"github.com/skewscope/skewscope/scenarios/sql/syntax"
 )
 
 const (
@@ -45,7 +46,7 @@ func engineFlags() []cli.Flag {
 func tableFlags() []cli.Flag {
 	return []cli.Flag{
 		option("join", "join with this `TABLE`"),
-		option("on", "join on these columns: `L=R[,L=R]`"),
+		option("on", "join on these columns or expressions: `L=R[,L=R]`"),
 		option("how", "join `TYPE`: inner, left, right, full, semi or anti (default: inner)"),
 		option("where", "keep the first table's rows that meet this SQL `CONDITION`"),
 		repeated("type", "read a column of the first table as its catalog declares it: `COLUMN=TYPE`, such as code=varchar"),
@@ -155,13 +156,11 @@ func (f *flags) memory() int64 {
 	return size
 }
 
-// names splits a list of columns.
+// names splits a list of columns, or of expressions.
 func (f *flags) names(flag, list string) []string {
-	names := strings.Split(list, ",")
-	for i := range names {
-		if names[i] = strings.TrimSpace(names[i]); names[i] == "" {
-			f.fail("--%s has an empty name", flag)
-		}
+	names := syntax.SplitList(list)
+	if slices.Contains(names, "") {
+		f.fail("--%s has an empty name", flag)
 	}
 	return names
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/profile"
 	"github.com/skewscope/skewscope/reports"
-	"github.com/skewscope/skewscope/scenarios"
+	"github.com/skewscope/skewscope/scenarios/sql/syntax"
 )
 
 func profileCommand() *cli.Command {
@@ -19,7 +19,7 @@ func profileCommand() *cli.Command {
 		Name: "profile", Usage: "count a table's keys, and say how they would shuffle", ArgsUsage: "TABLE",
 		Description: "TABLE is a Parquet file, a folder or a glob. With no --key or --join, every column is profiled.\n\nExamples:\n" +
 			"  skewscope profile orders/ --key user_id\n  skewscope profile orders/ --join users/ --on user_id=id --how left",
-		Flags: slices.Concat([]cli.Flag{repeated("key", "profile the key made of these `COLUMNS`, with commas between them")}, tableFlags(), []cli.Flag{
+		Flags: slices.Concat([]cli.Flag{repeated("key", "profile the key made of these `COLUMNS` or expressions, with commas between them")}, tableFlags(), []cli.Flag{
 			option("sample", "estimate from a `SAMPLE`: 10%, '1M rows', 'block 10%' or 'bucket 1/10 on COLUMN'"),
 			option("top", "list the `N` most frequent values (default: 10)"),
 			toggle("redact", "profile every column and leave out every value, to make a profile that can be shared"),
@@ -43,7 +43,7 @@ func (f *flags) profileOptions() profile.Options {
 	if on := f.join(); on != nil {
 		opts.Join = &profile.JoinOptions{Table: f.String("join"), How: f.String("how"), Types: f.pairs("join-type")}
 		for _, pair := range on {
-			opts.Join.On = append(opts.Join.On, scenarios.SplitPair(pair))
+			opts.Join.On = append(opts.Join.On, syntax.SplitPair(pair))
 		}
 	}
 	return opts

@@ -36,6 +36,8 @@ type Source struct {
 	Where         expr.Expr
 	Sample        *Sample
 	Cluster       Cluster
+
+	computed map[string]expr.Expr // by the names that Compute gave them
 }
 
 // Open opens the table at path. Files in partitions that the filter rules out are never touched.
@@ -65,7 +67,7 @@ func Open(ctx context.Context, path string, opts Options) (_ *Source, err error)
 	if err != nil {
 		return nil, err
 	}
-	s := &Source{Table: t, Target: opts.Target, Pieces: t.Pieces(), Cluster: opts.Cluster}
+	s := &Source{Table: t, Target: opts.Target, Pieces: t.Pieces(), Cluster: opts.Cluster, computed: map[string]expr.Expr{}}
 	if where != nil {
 		cond, err := s.Scope(ctx, where).Condition(where.Expr)
 		if err != nil {
@@ -85,10 +87,7 @@ func Open(ctx context.Context, path string, opts Options) (_ *Source, err error)
 
 // Scope resolves the table's columns in an expression.
 func (s *Source) Scope(ctx context.Context, f *scalar.Fragment) *scalar.Scope {
-	scope := f.Scope(func(name string) (expr.Expr, error) {
-		field, err := s.Field(name)
-		return expr.Ref(field), err
-	})
+	scope := f.Scope(s.reference)
 	scope.Context = ctx
 	return scope
 }
@@ -102,14 +101,9 @@ func (s *Source) Positions(fields []batch.Field) []int {
 	return positions
 }
 
-// Needed adds to fields the columns that the filter reads.
+// Needed lists the stored columns that a scan of some fields reads, which include those of the filter.
 func (s *Source) Needed(fields []batch.Field) []batch.Field {
-	for _, f := range expr.Columns(s.Where) {
-		if !slices.Contains(fields, f) {
-			fields = append(slices.Clip(fields), f)
-		}
-	}
-	return fields
+	return withColumnsOf(s.Stored(fields), s.Where)
 }
 
 // StoredSize is the size on disk of what a scan of these columns reads from these pieces.
@@ -124,6 +118,9 @@ func (s *Source) StoredSize(fields []batch.Field, pieces []table.Piece) (size in
 // Scanner returns a function that passes the chosen columns of one piece's wanted rows to sink.
 // Dictionaries stay valid until its next call.
 func (s *Source) Scanner(fields []batch.Field, a *mem.Arena, sink batch.Sink) func(context.Context, table.Piece) error {
+	if slices.ContainsFunc(fields, s.Computed) {
+		fields, sink = s.Stored(fields), s.computing(fields, a, sink)
+	}
 	input := s.Needed(fields)
 	if s.Where != nil {
 		sink = expr.Env{Session: expr.Session{Target: s.Target}, Input: input, Mem: a}.Filter(s.Where, len(fields), sink)

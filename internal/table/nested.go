@@ -14,6 +14,15 @@ var opaque = batch.Opaque.Type()
 // if any part of it cannot be read.
 func (t *Table) Schema() []batch.Field { return slices.Clone(t.schema) }
 
+// Lookup finds a column of any type by its name, or a whole top-level struct. Case does not matter.
+func (t *Table) Lookup(name string) (f batch.Field, ok bool) {
+	i, ok := t.position(name)
+	if !ok {
+		return f, false
+	}
+	return t.At(i).Field, true
+}
+
 // At is the column at a position. Whole structs come after the last of Columns.
 func (t *Table) At(position int) *Column {
 	if position < len(t.Columns) {

@@ -146,26 +146,32 @@ func Open(ctx context.Context, path string, opts Options) (*Table, error) {
 
 // Find returns the position of a readable column. Case does not matter, as in SQL.
 func (t *Table) Find(name string) (int, error) {
-	i, ok := t.byName[strings.ToLower(name)]
+	i, ok := t.position(name)
 	if !ok {
 		return 0, fmt.Errorf("%s: %w", t.Path, text.Unknown("column", name, batch.Names(t.Fields())))
 	}
-	if nested := t.Columns[i].Nested; nested != "" {
-		return 0, fmt.Errorf("%s: column %q cannot be used: its type is %s", t.Path, name, nested)
+	if c := t.At(i); c.Nested == parquetio.Struct {
+		return 0, fmt.Errorf("%s: column %q is a struct; name one of its fields, such as %s", t.Path, name, t.At(c.members[0]).Name)
+	} else if c.Nested != "" {
+		return 0, fmt.Errorf("%s: column %q cannot be used: its type is %s", t.Path, name, c.Nested)
 	}
 	return i, nil
 }
 
 // Position is Find for any column that is known to exist, or for a whole struct.
 func (t *Table) Position(name string) int {
-	i, ok := t.byName[strings.ToLower(name)]
-	if !ok {
-		i, ok = t.structByName[strings.ToLower(name)]
-	}
+	i, ok := t.position(name)
 	if !ok {
 		panic("table: no column " + name)
 	}
 	return i
+}
+
+func (t *Table) position(name string) (i int, ok bool) {
+	if i, ok = t.byName[strings.ToLower(name)]; !ok {
+		i, ok = t.structByName[strings.ToLower(name)]
+	}
+	return i, ok
 }
 
 // Field is the column that Find finds.
@@ -175,17 +181,6 @@ func (t *Table) Field(name string) (batch.Field, error) {
 		return batch.Field{}, err
 	}
 	return t.Columns[i].Field, nil
-}
-
-// Select is Field for several names.
-func (t *Table) Select(names []string) (fields []batch.Field, err error) {
-	fields = make([]batch.Field, len(names))
-	for i, name := range names {
-		if fields[i], err = t.Field(name); err != nil {
-			return nil, err
-		}
-	}
-	return fields, nil
 }
 
 // Fields lists the readable columns.

@@ -20,6 +20,7 @@ import (
 	"github.com/skewscope/skewscope/internal/table"
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/scenarios/sql"
+	"github.com/skewscope/skewscope/scenarios/sql/syntax"
 )
 
 const listed = "skewscope_listed"
@@ -123,12 +124,21 @@ func leaves(s *connect.Session, parent []string) (all []parquetio.Leaf, err erro
 		kind, leaf.Collation, _ = strings.Cut(kind, " collate ")
 		var unknown error
 		if leaf.Type, unknown = batch.ParseType(kind); unknown != nil {
-			leaf.Type = batch.Opaque.Type()
+			leaf.Type = describedType(column[1])
 			leaf.Nested, leaf.SparkType = strings.Replace(kind, "array", "list", 1), column[1]
 		}
 		all = append(all, leaf)
 	}
 	return all, err
+}
+
+// describedType is Opaque where Spark's description cannot be read back, as it leaves the quotes off odd names.
+func describedType(description string) batch.Type {
+	parsed, err := syntax.ParseType(&syntax.Source{Text: description}, syntax.Options{})
+	if err != nil {
+		return batch.Opaque.Type()
+	}
+	return parsed.Type
 }
 
 var plannedSize = regexp.MustCompile(`sizeInBytes=([^,)]+)`)

@@ -98,12 +98,8 @@ func (w *writer) scan(n *plan.Scan) *query {
 	q.name = n.Table + "_rows"
 	stored := func(f batch.Field) string { return w.stored(src, src.Positions([]batch.Field{f})[0]) }
 	for _, f := range n.Columns {
-		value, computed := stored(f), false
-		if w.folds && f.Type.Collation != 0 {
-			value, computed = folded(value, f.Type.Collation), true
-		}
-		if value != q.values[f] {
-			q.set(f, value, computed || strings.HasSuffix(value, ")"))
+		if value := stored(f); value != q.values[f] {
+			q.set(f, value, strings.HasSuffix(value, ")"))
 		}
 	}
 	if src.Where != nil {
@@ -143,6 +139,11 @@ func (w *writer) project(n *plan.Project) *query {
 		}
 	}
 	q.fields = n.Fields()
+	for _, f := range q.fields {
+		if w.folds && f.Type.Collation != 0 {
+			q.set(f, folded("("+q.values[f]+")", f.Type.Collation), true)
+		}
+	}
 	return q
 }
 

@@ -177,9 +177,9 @@ func (w *writer) callMacro(m expr.Macro, args []string) string {
 // Numbered is a Spark script that reads an input, with its columns named c0, c1 and so on.
 // Strings come as they are compared, so that hash() of them is what a shuffle computes.
 func Numbered(name string, in source.Input) (string, error) {
-	scan := &plan.Project{Input: &plan.Scan{Table: name, Columns: in.Fields}}
+	scan := &plan.Project{Input: &plan.Scan{Table: name, Columns: in.Stored(in.Fields)}}
 	for i, f := range in.Fields {
-		scan.Columns = append(scan.Columns, plan.Column{Name: fmt.Sprint("c", i), Expr: expr.Ref(f)})
+		scan.Columns = append(scan.Columns, plan.Column{Name: fmt.Sprint("c", i), Expr: in.Definition(f)})
 	}
 	return Script{Root: scan, Tables: map[string]*source.Source{name: in.Source}, Target: in.Target, Unaided: true, folds: true}.Write(Spark)
 }

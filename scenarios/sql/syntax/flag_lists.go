@@ -1,0 +1,89 @@
+package syntax
+
+import "strings"
+
+// Flags and scenario files take expressions, and also columns' names without quotes, however odd. So these functions
+// cut text apart where the parser allows, and at the first separator where it makes no sense of the text.
+
+// SplitList cuts text at the commas between its items, and trims them.
+func SplitList(text string) (items []string) {
+	for {
+		size := itemSize(text)
+		items = append(items, strings.TrimSpace(text[:size]))
+		if size == len(text) {
+			return items
+		}
+		text = text[size+len(","):]
+	}
+}
+
+func itemSize(text string) int {
+	firstComma := strings.IndexByte(text, ',')
+	if firstComma < 0 {
+		return len(text)
+	}
+	end, depth := len(text), 0
+	for token := range Tokens(text, "") {
+		if token.Kind == CommentToken || token.Kind == UnclosedToken {
+			return firstComma
+		}
+		if token.Key == "," && depth == 0 {
+			end = token.Start
+			break
+		}
+		switch token.Key {
+		case "(", "[":
+			depth++
+		case ")", "]":
+			depth--
+		}
+	}
+	// A call with a mistake in it stays whole too, so that the mistake can be shown.
+	closedCall := depth == 0 && strings.Contains(text[:firstComma], "(")
+	if _, err := ParseItem(&Source{Text: text[:end]}, Options{}); err == nil || closedCall {
+		return end
+	}
+	return firstComma
+}
+
+// SplitPair reads LEFT=RIGHT, or one name or expression for both.
+func SplitPair(text string) [2]string {
+	text = strings.TrimSpace(text)
+	at := equalsSign(text)
+	if at < 0 {
+		return [2]string{text, text}
+	}
+	right := strings.TrimPrefix(text[at+len("="):], "=")
+	return [2]string{strings.TrimSpace(text[:at]), strings.TrimSpace(right)}
+}
+
+// equalsSign finds the first one that follows a whole expression.
+func equalsSign(text string) int {
+	depth := 0
+	for token := range Tokens(text, "") {
+		switch token.Key {
+		case "(", "[":
+			depth++
+		case ")", "]":
+			depth--
+		case "=", "==":
+			if depth == 0 && wholeExpr(strings.TrimSpace(text[:token.Start])) != nil {
+				return token.Start
+			}
+		}
+	}
+	whole := wholeExpr(text)
+	if comparison, ok := whole.(*Binary); whole == nil || ok && strings.Contains(comparison.Op, "=") {
+		return strings.IndexByte(text, '=')
+	}
+	return -1
+}
+
+// wholeExpr is nil unless all of text is one expression, with no comment after it.
+func wholeExpr(text string) Expr {
+	e, err := ParseExpr(&Source{Text: text}, Options{})
+	if err != nil || strings.Trim(text[e.Pos().End:], ") ") != "" {
+		return nil
+	}
+	return e
+}
