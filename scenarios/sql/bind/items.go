@@ -65,22 +65,28 @@ func (s *selection) itemsOf(written syntax.Item) ([]*item, error) {
 			it.name = strings.ToLower(it.name) + "()"
 		}
 	case s.Target.IsSpark():
-		it.name = itemName(s.withWindows(written.Expr))
+		it.name = itemName(s.asNamed(written.Expr))
 	default:
 		it.name = fmt.Sprint("_c", len(s.items))
 	}
 	return []*item{it}, nil
 }
 
-// withWindows spells out the named window of an item that is one call, since Spark's name for the item does.
-func (s *selection) withWindows(written syntax.Expr) syntax.Expr {
+// asNamed spells out the named window and the stars of an item that is one call, since Spark's name for it does.
+// Binding the item reports what cannot be spelled out.
+func (s *selection) asNamed(written syntax.Expr) syntax.Expr {
 	call, isCall := written.(*syntax.Call)
-	if !isCall || call.Over == nil {
+	if !isCall {
 		return written
 	}
-	spelled := *call
-	spelled.Over, _ = s.namedWindow(call.Over, len(s.windows)) // Binding the item reports a name that is not defined.
-	return &spelled
+	named := *call
+	if spelled, err := s.clause("SELECT").spelled(call); err == nil && !countsRows(call) {
+		named = *spelled
+	}
+	if call.Over != nil {
+		named.Over, _ = s.namedWindow(call.Over, len(s.windows))
+	}
+	return &named
 }
 
 // expand spells out *, table.* or struct.*.

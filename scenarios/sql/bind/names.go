@@ -248,10 +248,14 @@ func shownFrame(e *syntax.Call) *syntax.Frame {
 	entry := function.Lookup(e.Name)
 	switch {
 	case e.Name == "lag" || e.Name == "lead":
-		offset := syntax.Bound{Following: e.Name == "lead", Offset: &syntax.Literal{Kind: syntax.NumberLiteral, Text: "1"}}
+		rows := "1"
 		if len(e.Args) > 1 {
-			offset.Offset = e.Args[1]
+			rows = sparkName(e.Args[1])
 		}
+		if e.Name == "lag" {
+			rows = "-" + rows
+		}
+		offset := syntax.Bound{Following: true, Offset: &syntax.Literal{Kind: syntax.StringLiteral, Text: rows}}
 		return &syntax.Frame{Rows: true, From: offset, To: offset}
 	case e.Over.OrderBy == nil:
 		return &syntax.Frame{Rows: true, To: syntax.Bound{Following: true}}
@@ -260,7 +264,6 @@ func shownFrame(e *syntax.Call) *syntax.Frame {
 	return &syntax.Frame{Rows: ranks, To: syntax.Bound{Current: true}}
 }
 
-// bound writes 1 PRECEDING as (- 1) FOLLOWING, as Spark does.
 func (n *namer) bound(b syntax.Bound) {
 	switch {
 	case b.Current:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/scenarios/plan"
 	"github.com/skewscope/skewscope/scenarios/sql/syntax"
@@ -119,7 +120,8 @@ func (b *binder) createView(s *syntax.CreateView) error {
 		if err != nil {
 			return nil, err
 		}
-		if b.session.Target != usersSession.Target || b.session.Location().String() != usersSession.Location().String() {
+		changed := session.Target != usersSession.Target || session.Location().String() != usersSession.Location().String()
+		if changed && computes(r.node) { // A statement runs under one session.
 			return nil, b.unsupported(at, "a change of ANSI mode or time zone between a view's definition and its use")
 		}
 		return b.renamed(r, s.Columns)
@@ -129,6 +131,20 @@ func (b *binder) createView(s *syntax.CreateView) error {
 	}
 	b.tables.define(s.Name, view, s.Temporary || s.Global, s.Global)
 	return nil
+}
+
+// computes reports whether a plan does more with values than pass them on.
+func computes(root plan.Node) bool {
+	isComputed := func(e expr.Expr) bool {
+		_, plain := e.(expr.ColumnRef)
+		return !plain
+	}
+	for n := range plan.All(root) {
+		if _, aggregates := n.(*plan.Aggregate); aggregates || slices.ContainsFunc(plan.Exprs(n), isComputed) {
+			return true
+		}
+	}
+	return false
 }
 
 // merge gives the join that Spark runs for a MERGE, with the source's columns first.

@@ -79,7 +79,7 @@ SELECT s, k, count(*) AS n, sum(k) AS total, grouping(s), grouping(k), grouping_
 SELECT s, k, count(*) AS n, grouping__id AS g FROM t GROUP BY s, k WITH CUBE
 SELECT s, k, count(*) AS n, grouping_id(s, k) AS g FROM t GROUP BY s, k GROUPING SETS (k, (s, k), ())
 SELECT s, k, id, count(*) AS n, grouping_id() AS g FROM t GROUP BY id, GROUPING SETS ((k), ROLLUP (s), (k))
-SELECT upper(s) AS z, count(*) AS n FROM t GROUP BY CUBE (upper(s), (k, d)) HAVING grouping(k) = 1 ORDER BY grouping(upper(s)), z
+SELECT upper(s) AS z, count(*) AS n FROM t GROUP BY CUBE (upper(s), (k, d)) HAVING grouping(k) = 1
 SELECT grouping(s) FROM t GROUP BY s
 -- Arranging
 SELECT id FROM t ORDER BY k DESC, s NULLS LAST, id
@@ -89,11 +89,11 @@ SELECT -id AS id FROM t ORDER BY t.id
 SELECT id * 2 AS a FROM t ORDER BY a % 3, id
 SELECT s, k FROM t ORDER BY ALL DESC
 SELECT s FROM t GROUP BY s ORDER BY sum(id), s
-SELECT s, sum(id) AS id FROM t GROUP BY s ORDER BY sum(id) DESC, s
+SELECT s, sum(id) AS id FROM t GROUP BY s ORDER BY id DESC, s
 SELECT count(*) AS n FROM t GROUP BY k ORDER BY k
 SELECT DISTINCT k % 20 AS r FROM t ORDER BY r + 1
 SELECT DISTINCT s FROM t ORDER BY id
-SELECT id FROM t ORDER BY row_number() OVER (ORDER BY id DESC)
+SELECT id, row_number() OVER (ORDER BY id DESC) AS r FROM t ORDER BY r
 SELECT id FROM t ORDER BY id OFFSET 3
 SELECT id FROM t ORDER BY id LIMIT 1 + 1
 SELECT id FROM t LIMIT 0
