@@ -25,9 +25,12 @@ var templateFiles embed.FS
 
 // Figures lists a scenario's plots.
 func Figures(s *runner.Scenario) []Figure {
-	figures := []Figure{speedupFigure(s)}
+	var figures []Figure
+	if s.Kind != scenarios.JobKind { // A job has no other strategy to be faster than.
+		figures = []Figure{speedupFigure(s)}
+	}
 	if s.LoadsMissing == "" {
-		figures = []Figure{scenarioLoads(s), speedupFigure(s), timelineFigure(s)}
+		figures = slices.Concat([]Figure{scenarioLoads(s)}, figures, []Figure{timelineFigure(s)})
 	}
 	if s.Key != nil {
 		figures = append(figures, keysFigure(s.Name+"-keys", s.Name+": ", s.Key))

@@ -18,7 +18,7 @@ func remark(s *runner.Scenario, st *runner.Strategy) string {
 		text    string
 	}{
 		{st.Name == s.Default && s.Kind != scenarios.RewriteKind, "default"},
-		{st.Name == s.Recommended, "recommended"},
+		{st.Name == s.Recommended && s.Kind != scenarios.JobKind, "recommended"},
 		{st.OutOfMemory, "out of memory"},
 		{slices.Contains(s.Differing(), st), "ANSWER DIFFERS"},
 		{st.Answer.Empty(), "NOTHING TO COMPARE"},

@@ -91,7 +91,7 @@ func (x *experiment) describe() error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(x.Sources)) {
 		src := x.Sources[name]
-		x.result.Inputs = append(x.result.Inputs, Input{name, src.Path, table.Rows(src.Pieces), src.Size(), len(src.Files), src.Fingerprint()})
+		x.result.Inputs = append(x.result.Inputs, Input{name, text.HideURLSecrets(src.Path), table.Rows(src.Pieces), src.Size(), len(src.Files), src.Fingerprint()})
 	}
 	for _, arm := range x.Arms {
 		s := &Strategy{

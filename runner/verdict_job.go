@@ -14,7 +14,7 @@ func (x *experiment) jobVerdict() []string {
 	if s.OutOfMemory {
 		return []string{"A task of the job does not fit in memory here; raise --memory."}
 	}
-	sentences := append(x.jobAnswers(s), jobLoad(s.Busiest()))
+	sentences := append(x.jobAnswers(s), jobLoad(s.Busiest()), jobBytes(s))
 	return append(sentences, "The job ran as it is written. No fix was tried: skewscope compares fixes for a table given "+
 		"with --group-by or --join, and checks a rewrite of your own with verify.")
 }
@@ -32,7 +32,7 @@ func (x *experiment) jobAnswers(s *Strategy) (sentences []string) {
 			sentence = fmt.Sprintf("Output %d, on line %d, has %s", i+1, line, text.Plural(x.runs[0][0].OutputRows[i], "row"))
 		}
 		if out.Table != "" {
-			sentence += fmt.Sprintf(" for %s, which was not written to", text.Short(out.Table, 80))
+			sentence += fmt.Sprintf(" for %s, which was not written to", text.Short(text.HideURLSecrets(out.Table), 80))
 		}
 		sentences = append(sentences, sentence+".")
 	}
@@ -60,4 +60,25 @@ func jobLoad(stage *Stage) string {
 	worst := stage.Tasks[slices.IndexFunc(stage.Tasks, func(t Task) bool { return t.RowsIn == stage.WorstRows })]
 	return fmt.Sprintf("%s, reducer %d gets %s, %s that stage's mean and the most of any.",
 		where, worst.Index, text.Plural(worst.RowsIn, "row"), text.Times(stage.Imbalance))
+}
+
+// jobBytes names a reducer whose rows are so large that their count hides its load.
+func jobBytes(s *Strategy) (sentence string) {
+	const factor, least = 5, 256 << 10
+	var most int64
+	for _, stage := range s.Stages {
+		var total int64
+		for _, t := range stage.Tasks {
+			total += t.BytesIn
+		}
+		for _, t := range stage.Tasks {
+			imbalance := text.Ratio(t.BytesIn*int64(len(stage.Tasks)), total)
+			if stage.Kind == Reduce && t.BytesIn > max(most, least) && imbalance > factor*stage.Imbalance {
+				most = t.BytesIn
+				sentence = fmt.Sprintf("In the stage \"%s\", reducer %d gets few rows but %s, %s that stage's mean.",
+					text.Short(stage.Name, 60), t.Index, text.Size(t.BytesIn), text.Times(imbalance))
+			}
+		}
+	}
+	return sentence
 }

@@ -48,7 +48,7 @@ func exitCode() int {
 	case errors.Is(err, mem.ErrLimit):
 		err = fmt.Errorf("%w; raise --memory", err)
 	}
-	fmt.Fprintln(os.Stderr, "skewscope:", text.Safe(token.ReplaceAllString(err.Error(), "$1***")))
+	fmt.Fprintln(os.Stderr, "skewscope:", text.Safe(text.HideURLSecrets(token.ReplaceAllString(err.Error(), "$1***"))))
 	if placed, ok := errors.AsType[*syntax.Error](err); ok && placed.Source.Name != "" {
 		fmt.Fprintln(os.Stderr, token.ReplaceAllString(placed.Excerpt(), "$1***"))
 	}

@@ -51,6 +51,9 @@ func (f *flags) profileOptions() profile.Options {
 
 func runProfile(f *flags) (err error) {
 	table, opts, failOn := f.table(), f.profileOptions(), parse(f, "fail-on", profile.ParseSeverity)
+	if f.hasJob() {
+		f.fail("profile takes a Parquet table; run a SQL file with advise")
+	}
 	if err := f.connect(f.onSpark()); err != nil {
 		return err
 	}

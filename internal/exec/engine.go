@@ -147,6 +147,7 @@ func (x *execution) runStatement(ctx context.Context, to *answer) error {
 		return at(to.Output, err)
 	}
 	for _, f := range fragments {
+		f.name = cmp.Or(f.name, "output")
 		x.addStage(f, to)
 	}
 	for _, s := range x.stages[len(x.done):] {

@@ -3,11 +3,14 @@ package syntax
 import (
 	"slices"
 	"strings"
+
+	"github.com/skewscope/skewscope/internal/text"
 )
 
 const hidden = "***"
 
-// Redact hides the values of the settings and options that hold credentials. It takes any text, however broken as SQL.
+// Redact hides the values of the settings and options that hold credentials, and those in URLs.
+// It takes any text, however broken as SQL.
 func Redact(script string) string {
 	redacted, _ := redact(script, 0)
 	return redacted
@@ -18,7 +21,12 @@ func redact(script string, offset int) (redacted string, moved int) {
 	var out strings.Builder
 	done := 0
 	moved = offset
-	for _, secret := range secrets(script, 0, 0) {
+	all := secrets(script, 0, 0)
+	for _, inURL := range text.URLSecrets(script) {
+		all = append(all, Span{inURL[0], inURL[1]})
+	}
+	slices.SortStableFunc(all, func(a, b Span) int { return a.Start - b.Start })
+	for _, secret := range all {
 		if secret.Start < done {
 			continue
 		}

@@ -124,8 +124,6 @@ func (p *printer) groupBy(n *plan.Aggregate) string {
 	switch {
 	case n.Sets != nil:
 		return by + " GROUPING SETS (" + list(n.Sets, func(set []batch.Field) string { return "(" + p.fields(set) + ")" }) + ")"
-	case len(n.Fields()) == 0:
-		return by + "()"
 	case len(n.Keys) == 0:
 		return ""
 	}

@@ -83,7 +83,7 @@ func (p *printer) from(n plan.Node) string {
 	}
 	switch n := n.(type) {
 	case *plan.Aggregate:
-		return p.from(n.Input) + p.groupBy(n)
+		return p.from(n.Input) // The HAVING that follows makes the one group.
 	case *plan.Filter:
 		if _, grouped := n.Input.(*plan.Aggregate); grouped {
 			return p.from(n.Input) + " HAVING " + p.expr(n.Cond)

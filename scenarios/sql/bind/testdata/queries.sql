@@ -79,7 +79,7 @@ SELECT s, k, count(*) AS n, sum(k) AS total, grouping(s), grouping(k), grouping_
 SELECT s, k, count(*) AS n, grouping__id AS g FROM t GROUP BY s, k WITH CUBE
 SELECT s, k, count(*) AS n, grouping_id(s, k) AS g FROM t GROUP BY s, k GROUPING SETS (k, (s, k), ())
 SELECT s, k, id, count(*) AS n, grouping_id() AS g FROM t GROUP BY id, GROUPING SETS ((k), ROLLUP (s), (k))
-SELECT upper(s) AS z, count(*) AS n FROM t GROUP BY CUBE (upper(s), (k, d)) HAVING grouping(k) = 1
+SELECT upper(s) AS z, k, count(*) AS n FROM t GROUP BY CUBE (upper(s), (k, d)) HAVING grouping(k) = 1
 SELECT grouping(s) FROM t GROUP BY s
 -- Arranging
 SELECT id FROM t ORDER BY k DESC, s NULLS LAST, id
