@@ -14,6 +14,7 @@ import (
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/profile"
 	"github.com/skewscope/skewscope/runner"
+	"github.com/skewscope/skewscope/scenarios"
 	"github.com/skewscope/skewscope/scenarios/sql"
 )
 

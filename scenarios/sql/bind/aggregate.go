@@ -156,11 +156,11 @@ func (k *block) groupedPart(e expr.Expr) (_ expr.Expr, err error) {
 		return expr.Ref(g.keys[i]), nil
 	}
 	if ref, plain := e.(expr.ColumnRef); plain && g.hidden[ref.Field] {
-		at, named := k.written[ref.Field]
+		use, named := k.written[ref.Field]
 		if !named {
-			at = g.node.Span
+			use = syntax.Ident{Span: g.node.Span, Text: ref.Field.Name}
 		}
-		return nil, k.errorf(at, "%s is neither in GROUP BY nor inside an aggregate", ref.Field.Name)
+		return nil, k.errorf(use, "%s is neither in GROUP BY nor inside an aggregate", use.Text)
 	}
 	operands := slices.Clone(expr.Operands(e))
 	for i, operand := range operands {

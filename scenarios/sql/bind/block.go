@@ -2,6 +2,7 @@ package bind
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/expr"
@@ -26,7 +27,7 @@ type block struct {
 	computed []plan.Column // keys that node already has as columns
 	groups   grouping
 	windows  []syntax.NamedWindow
-	written  map[batch.Field]syntax.Span // where each input column was last named outside an aggregate
+	written  map[batch.Field]syntax.Ident // where each input column was last named outside an aggregate
 }
 
 // A step is a node that waits for its input.
@@ -43,7 +44,7 @@ type step struct {
 func (b *binder) newBlock(input *relation, e env) *block {
 	return &block{
 		binder: b, input: input, env: e, node: input.node,
-		stepOf: map[batch.Field]*step{}, written: map[batch.Field]syntax.Span{},
+		stepOf: map[batch.Field]*step{}, written: map[batch.Field]syntax.Ident{},
 	}
 }
 
@@ -189,7 +190,7 @@ func (c *clause) column(name *syntax.Column) (expr.Expr, []string, error) {
 	}
 	e, rest, err := c.resolve(name)
 	if ref, plain := e.(expr.ColumnRef); plain && c.inAggregates != nil {
-		c.written[ref.Field] = name.Span
+		c.written[ref.Field] = syntax.Ident{Span: name.Span, Text: strings.Join(name.Parts[:len(name.Parts)-len(rest)], ".")}
 	}
 	return e, rest, err
 }

@@ -94,7 +94,7 @@ func (k *block) expand(star *syntax.Star) (items []*item, err error) {
 	for _, c := range k.input.columns {
 		if star.Qualifier == nil && !c.hidden || star.Qualifier != nil && c.of(star.Qualifier) {
 			items = append(items, &item{Span: star.Span, expr: expr.Ref(c.field), name: c.name, table: c.table})
-			k.written[c.field] = star.Span
+			k.written[c.field] = syntax.Ident{Span: star.Span, Text: c.name}
 		}
 	}
 	if items == nil && star.Qualifier != nil {

@@ -93,15 +93,15 @@ func TestDeclaredAndGivenTables(t *testing.T) {
 	const total = "; SELECT concat(sum(n), ' ', min(day)) FROM events"
 	for script, want := range map[string]string{
 		"SET a=1" + total: "6 7",
-		"CREATE TABLE events (n bigint) PARTITIONED BY (day string) LOCATION 'hdfs:///elsewhere'" + total:             "6 007",
-		"DROP TABLE events; CREATE TABLE events (n int, day int); INSERT INTO events VALUES (1, 1)" + total:           "1 1",
-		"INSERT INTO events PARTITION (day = 1) SELECT 10" + total:                                                    "16 1",
-		"INSERT OVERWRITE events PARTITION (day = 7) SELECT 10" + total:                                               "13 7",
-		"INSERT OVERWRITE events SELECT 10, 8" + total:                                                                "10 8",
-		"SET spark.sql.sources.partitionOverwriteMode=dynamic; INSERT OVERWRITE events SELECT 10, 8" + total:          "13 7",
+		"CREATE TABLE events (n bigint) PARTITIONED BY (day string) LOCATION 'hdfs:///elsewhere'" + total:               "6 007",
+		"DROP TABLE events; CREATE TABLE events (n int, day int); INSERT INTO events VALUES (1, 1)" + total:             "1 1",
+		"INSERT INTO events PARTITION (day = 1) SELECT 10" + total:                                                      "16 1",
+		"INSERT OVERWRITE events PARTITION (day = 7) SELECT 10" + total:                                                 "13 7",
+		"INSERT OVERWRITE events SELECT 10, 8" + total:                                                                  "10 8",
+		"SET spark.sql.sources.partitionOverwriteMode=dynamic; INSERT OVERWRITE events SELECT 10, 8" + total:            "13 7",
 		"INSERT OVERWRITE fresh PARTITION (day = 'x') SELECT n FROM events; SELECT concat(sum(n), max(day)) FROM fresh": "6x",
-		"USE sales; SELECT max(n) FROM events":                                                                        "5",
-		"CREATE TEMP VIEW v USING parquet OPTIONS (path 'file://" + dir + "/events'); SELECT max(n) FROM v":           "3",
+		"USE sales; SELECT max(n) FROM events":                                                                          "5",
+		"CREATE TEMP VIEW v USING parquet OPTIONS (path 'file://" + dir + "/events'); SELECT max(n) FROM v":             "3",
 	} {
 		answer := jobtest.Answer(t.Context(), oracle.Question{SQL: script}, scenarios.Job{Folders: []string{dir}})
 		if assert.Len(t, answer.Rows, 1, script+": "+answer.Error) {

@@ -53,7 +53,7 @@ func deciding(n plan.Node) (what string, exprs []expr.Expr) {
 		return "a join's condition", []expr.Expr{n.Cond}
 	case *plan.Subquery:
 		if n.Kind == plan.In {
-			return "an IN subquery", n.Args
+			return "an IN subquery", slices.DeleteFunc(slices.Concat(n.Args, expr.Refs(n.Query.Fields())), isWidening)
 		}
 	case *plan.Aggregate:
 		for _, call := range n.Calls {
@@ -189,9 +189,10 @@ func definedAs(n plan.Node, f batch.Field) expr.Expr {
 // isWidened reports whether a union's input has a column that is Opaque only because another input's is.
 func isWidened(input plan.Node, i int) bool {
 	project, isProject := input.(*plan.Project)
-	if !isProject {
-		return false
-	}
-	unknown, isUnknown := project.Columns[i].Expr.(expr.Unknown)
+	return isProject && isWidening(project.Columns[i].Expr)
+}
+
+func isWidening(e expr.Expr) bool {
+	unknown, isUnknown := e.(expr.Unknown)
 	return isUnknown && unknown.Name == "cast" && !isOpaque(unknown.Args[0])
 }
