@@ -216,5 +216,10 @@ func (f *fields) hour() (hour int, ok bool) {
 		return 0, false
 	}
 	hour = f.or(hourOfDay, 12*f.values[halfOfDay]+f.values[hourOfHalf])
+	// Java checks one half-day field against the hour only if it could make a time, which a gap in the fields prevents.
+	gap := f.given[second] && !f.given[minute] || f.given[nanosecond] && !f.given[second]
+	if gap && (!f.given[halfOfDay] || !f.given[hourOfHalf]) {
+		return hour, true
+	}
 	return hour, f.set(halfOfDay, hour/12) && f.set(hourOfHalf, hour%12)
 }

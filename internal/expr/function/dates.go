@@ -124,13 +124,15 @@ func exactly(result batch.Type, params ...batch.Type) binder {
 	return func(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
 		for i, arg := range args {
 			t, want := arg.Type(), params[i]
-			if t != want && t.Kind != batch.Null && (!t.Integer() || !want.Integer() || t.Kind > want.Kind) {
+			if t != want && t.Kind != batch.Null && !narrower(t, want) {
 				return nil, result, fmt.Errorf("argument %d is %s, and must be %s", i+1, t, want)
 			}
 		}
 		return takes(result, params...)(s, args)
 	}
 }
+
+func narrower(a, b batch.Type) bool { return a.Integer() && b.Integer() && a.Kind < b.Kind }
 
 // byEngine picks a signature for the target.
 func byEngine(spark, hive binder) binder {

@@ -8,6 +8,7 @@ import (
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/expr"
 	"github.com/skewscope/skewscope/internal/target"
+	"github.com/skewscope/skewscope/internal/text"
 )
 
 const nestedGroup = "Arrays, maps and structs"
@@ -133,9 +134,13 @@ func (r *nestedRow) addStruct(fields ...element) {
 var emptyNested = batch.AppendElement(nil, batch.NestedValue(batch.StructOf()))
 
 // finish gives the value that was built, followed by any further elements.
+// It may be larger than MaxValueBytes, as the list that a hot key collects often is.
 func (r *nestedRow) finish(last ...element) error {
 	r.add(last...)
-	return r.putBuilt(r.buf)
+	if len(r.Out.Data)+len(r.buf) > maxBatchBytes {
+		return fmt.Errorf("%s gives more than %s for one batch of rows, which is skewscope's limit", r.name, text.Size(maxBatchBytes))
+	}
+	return r.putPart(r.buf)
 }
 
 // give gives one element as the result, or NULL if it is nil.

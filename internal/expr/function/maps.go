@@ -58,6 +58,9 @@ func bindMap(s expr.Session, args []expr.Expr) (_ []expr.Expr, result batch.Type
 	if err != nil {
 		return nil, result, err
 	}
+	if key.Nested() && !s.Target.IsSpark() {
+		return nil, result, fmt.Errorf("in Hive a key cannot be %s", key)
+	}
 	value, err := unifyEvery(s, args, 1, 2)
 	if err != nil {
 		return nil, result, err

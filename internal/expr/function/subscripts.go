@@ -12,11 +12,11 @@ import (
 func init() {
 	register(nestedGroup,
 		Entry{
-			Function: expr.Function{Name: "[]", Bind: bindSubscript, Kernel: nestedKernel(prepareSubscript)},
+			Function: expr.Function{Name: "[]", Bind: byEngine(bindSubscript, bindHiveIndex), Kernel: nestedKernel(prepareSubscript)},
 			Usage:    "array or map, index or key", Min: 2, Max: 2, OnHive: true,
 		},
 		Entry{
-			Function: expr.Function{Name: ".", Bind: bindSubscript, Kernel: nestedKernel(prepareSubscript)},
+			Function: expr.Function{Name: ".", Bind: byEngine(bindSubscript, bindHiveField), Kernel: nestedKernel(prepareSubscript)},
 			Usage:    "struct, field", Min: 2, Max: 2, OnHive: true,
 		},
 		onNested("get", "array, index", 2, 2, bindGet, itemFromZero(false)),
@@ -31,8 +31,6 @@ func bindSubscript(s expr.Session, args []expr.Expr) (_ []expr.Expr, result batc
 	_, isLiteral := args[1].(expr.Literal)
 	named := isLiteral && index.Kind == batch.String
 	switch {
-	case !s.Target.IsSpark() && !hiveSubscript(t, index, named):
-		return nil, result, fmt.Errorf("Hive cannot look in %s by %s, or that is not modelled; cast it", t, index) //nolint:staticcheck // A name.
 	case t.Kind == batch.Struct && named:
 		i, err := fieldPosition(t, literalText(args[1]))
 		if err != nil {
@@ -46,7 +44,7 @@ func bindSubscript(s expr.Session, args []expr.Expr) (_ []expr.Expr, result batc
 		}
 		return args, batch.ArrayOf(t.Part(0).Part(i)), nil
 	case t.Kind == batch.Array && index.Kind == batch.Null:
-		return []expr.Expr{args[0], expr.As(args[1], intType)}, t.Part(0), nil
+		return []expr.Expr{args[0], s.Fold(expr.As(args[1], intType))}, t.Part(0), nil
 	case t.Kind == batch.Array && index.Integer():
 		return args, t.Part(0), nil
 	case t.Kind == batch.Map:
@@ -59,15 +57,23 @@ func bindSubscript(s expr.Session, args []expr.Expr) (_ []expr.Expr, result batc
 	return nil, result, fmt.Errorf("a value of type %s has no part %s", t, expr.String(args[1]))
 }
 
-// hiveSubscript reports whether an index or a key needs at most widening to another integer.
-func hiveSubscript(t, index batch.Type, named bool) bool {
-	want := intType
+// bindHiveIndex takes an index or a key that needs at most widening.
+func bindHiveIndex(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
+	t, index, want := args[0].Type(), args[1].Type(), intType
 	if t.Kind == batch.Map {
 		want = t.Part(0)
-	} else if named {
-		return true
 	}
-	return index == want || index.Integer() && want.Integer() && index.Kind < want.Kind || isString(index) && want == stringType
+	if index != want && !narrower(index, want) && (!isString(index) || want != stringType) {
+		return nil, t, fmt.Errorf("looking in %s by %s is not modelled for Hive; cast it to %s", t, index, want)
+	}
+	return bindSubscript(s, args)
+}
+
+func bindHiveField(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
+	if t := args[0].Type(); t.Kind == batch.Map {
+		return nil, t, fmt.Errorf("in Hive a map's key is written [%s]", expr.String(args[1]))
+	}
+	return bindSubscript(s, args)
 }
 
 // fieldPosition finds a struct's field by its name, in any case.
