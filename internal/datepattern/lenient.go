@@ -20,7 +20,8 @@ func (p *Pattern) parseLeniently(text []byte) (_ Parsed, ok bool) {
 		}
 	}
 	millis := values[nanosecond] // S counts milliseconds here, however many digits there are.
-	face := time.Date(values[year], time.Month(values[month]), values[day], values[hourOfDay], values[minute], values[second], 0, time.UTC)
+	face := time.Date(values[year], time.Month(values[month]), values[day],
+		values[hourOfDay], values[minute], values[second], 0, time.UTC)
 	return Parsed{Face: face.Add(time.Duration(millis) * time.Millisecond)}, true
 }
 

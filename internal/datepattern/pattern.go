@@ -100,7 +100,7 @@ func firstToken(s string, use Use) (_ token, size int, err error) {
 		return run, run.count, run.check(use)
 	case !use.hive() && (first == '[' || first == ']'):
 		return token{letter: first}, 1, nil
-	case !use.hive() && strings.Contains("{}#", s[:1]):
+	case !use.hive() && strings.ContainsAny(s[:1], "{}#"):
 		return token{}, 0, fmt.Errorf("%c is reserved, and must be in quotes", first)
 	}
 	_, size = utf8.DecodeRuneInString(s)
@@ -127,9 +127,9 @@ func (t token) check(use Use) error {
 	run := strings.Repeat(string(t.letter), t.count)
 	switch {
 	case !use.hive() && strings.IndexByte("YWwuec", t.letter) >= 0:
-		return fmt.Errorf("Spark has no week-based letters such as %s since version 3; y is the year", run) //nolint:staticcheck // A name.
+		return fmt.Errorf("since version 3, Spark has no week-based letters such as %s; y is the year", run)
 	case use == SparkParsing && strings.IndexByte("EFQq", t.letter) >= 0:
-		return fmt.Errorf("Spark can print %s but cannot parse it", run) //nolint:staticcheck // A name.
+		return fmt.Errorf("in Spark, %s can be printed but not parsed", run)
 	case use == HiveParsing && t.letter == 'y' && t.count <= 2:
 		return fmt.Errorf("%s is not modelled, since Hive picks the century by the day on which it runs", run)
 	case t.count > longestRun[use][t.letter]:

@@ -126,7 +126,8 @@ func startOfPeriod(days int64, unit string) (start int64, ok bool) {
 
 // hivePeriods are the units of Hive's trunc, which must be in capitals.
 var hivePeriods = map[string]string{
-	"MONTH": "month", "MON": "month", "MM": "month", "QUARTER": "quarter", "Q": "quarter", "YEAR": "year", "YYYY": "year", "YY": "year",
+	"MONTH": "month", "MON": "month", "MM": "month", "QUARTER": "quarter", "Q": "quarter",
+	"YEAR": "year", "YYYY": "year", "YY": "year",
 }
 
 func truncateDate(c *invocation) error {

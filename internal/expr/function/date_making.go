@@ -120,7 +120,7 @@ func timestampFromSeconds(c *invocation) error {
 	}
 	micros := decimal.NewFromBigInt(c.Value(0).Unscaled().BigInt(), int32(6-t.Scale))
 	if !micros.IsInteger() || !micros.BigInt().IsInt64() {
-		return c.fails("ARITHMETIC_OVERFLOW", c.Value(0).String()+" seconds is not a whole number of microseconds that fits a bigint")
+		return c.fails("ARITHMETIC_OVERFLOW", c.Value(0).String()+" seconds cannot be held exactly in a timestamp")
 	}
 	return c.putWord(micros.IntPart())
 }

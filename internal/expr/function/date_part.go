@@ -13,7 +13,10 @@ import (
 
 func init() {
 	register(timeGroup,
-		Entry{Function: expr.Function{Name: "extract"}, Usage: "field FROM source", Min: 2, Max: 2, Rewrite: rewriteExtract, OnHive: true},
+		Entry{
+			Function: expr.Function{Name: "extract"},
+			Usage:    "field FROM source", Min: 2, Max: 2, Rewrite: rewriteExtract, OnHive: true,
+		},
 		Entry{
 			Function: expr.Function{Name: "date_part"},
 			Usage:    "field, source", Aliases: []string{"datepart"}, Min: 2, Max: 2, Rewrite: rewriteExtract,

@@ -213,7 +213,8 @@ func parseTime(c *invocation, patternOf func(*invocation) (*datepattern.Pattern,
 	parsed, ok := pattern.Parse(c.Bytes(0))
 	switch {
 	case !ok && strict:
-		return c.invalid("CANNOT_PARSE_TIMESTAMP", "%q does not fit the pattern %q", c.Bytes(0), c.bytesOr(1, []byte(defaultPattern)))
+		written := c.bytesOr(1, []byte(defaultPattern))
+		return c.invalid("CANNOT_PARSE_TIMESTAMP", "%q does not fit the pattern %q", c.Bytes(0), written)
 	case !ok:
 		return c.putNull()
 	case c.onHive() && !inHiveYears(calendar.Days(parsed.Face.Date())):

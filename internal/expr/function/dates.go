@@ -24,7 +24,9 @@ func onTime(name, usage string, least, most int, bind binder, compute func(*invo
 }
 
 // onTimePrepared is onTime for a function that keeps something from row to row.
-func onTimePrepared(name, usage string, least, most int, bind binder, prepare func(expr.Env, expr.Call) func(*invocation) error) Entry {
+func onTimePrepared(
+	name, usage string, least, most int, bind binder, prepare func(expr.Env, expr.Call) func(*invocation) error,
+) Entry {
 	kernel := invokePrepared(func(env expr.Env, call expr.Call) func(*invocation) error {
 		if env.Target.IsSpark() {
 			return prepare(env, call)

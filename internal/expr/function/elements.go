@@ -138,7 +138,7 @@ var emptyNested = batch.AppendElement(nil, batch.NestedValue(batch.StructOf()))
 func (r *nestedRow) finish(last ...element) error {
 	r.add(last...)
 	if len(r.Out.Data)+len(r.buf) > maxBatchBytes {
-		return fmt.Errorf("%s gives more than %s for one batch of rows, which is skewscope's limit", r.name, text.Size(maxBatchBytes))
+		return fmt.Errorf("%s gives more than %s for one batch, which is skewscope's limit", r.name, text.Size(maxBatchBytes))
 	}
 	return r.putPart(r.buf)
 }

@@ -20,8 +20,10 @@ func init() {
 			alsoCalled("reduce"),
 		withLambda("zip_with", "array, array, (left, right) -> result", 3, 3, bindZipWith, overAll(feedZipped, collectResults)),
 		withLambda("map_filter", "map, (key, value) -> condition", 2, 2, bindMapFilter, overAll(feedEntries, keepPassing)),
-		withLambda("transform_keys", "map, (key, value) -> key", 2, 2, bindMapTransform(0), overAll(feedEntries, replaceParts(0))),
-		withLambda("transform_values", "map, (key, value) -> value", 2, 2, bindMapTransform(1), overAll(feedEntries, replaceParts(1))),
+		withLambda("transform_keys", "map, (key, value) -> key", 2, 2, bindMapTransform(0),
+			overAll(feedEntries, replaceParts(0))),
+		withLambda("transform_values", "map, (key, value) -> value", 2, 2, bindMapTransform(1),
+			overAll(feedEntries, replaceParts(1))),
 	)
 }
 

@@ -10,13 +10,14 @@ import (
 )
 
 func init() {
+	subscript := nestedKernel(prepareSubscript)
 	register(nestedGroup,
 		Entry{
-			Function: expr.Function{Name: "[]", Bind: byEngine(bindSubscript, bindHiveIndex), Kernel: nestedKernel(prepareSubscript)},
+			Function: expr.Function{Name: "[]", Bind: byEngine(bindSubscript, bindHiveIndex), Kernel: subscript},
 			Usage:    "array or map, index or key", Min: 2, Max: 2, OnHive: true,
 		},
 		Entry{
-			Function: expr.Function{Name: ".", Bind: byEngine(bindSubscript, bindHiveField), Kernel: nestedKernel(prepareSubscript)},
+			Function: expr.Function{Name: ".", Bind: byEngine(bindSubscript, bindHiveField), Kernel: subscript},
 			Usage:    "struct, field", Min: 2, Max: 2, OnHive: true,
 		},
 		onNested("get", "array, index", 2, 2, bindGet, itemFromZero(false)),
