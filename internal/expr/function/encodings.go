@@ -111,6 +111,9 @@ func toHex(c *invocation) error {
 
 func fromHex(c *invocation) error {
 	digits := c.Bytes(0)
+	if c.onHive() && bytes.ContainsAny(digits, "+-") {
+		return c.refuses("digits with a sign")
+	}
 	if len(digits)%2 == 1 {
 		digits = append([]byte("0"), digits...)
 	}

@@ -14,7 +14,7 @@ func init() {
 	field.Hidden = true // It is one column of json_tuple.
 	register(jsonGroup,
 		field,
-		computed("get_json_object", "json, path", 2, 2, plainText(stringType, stringType), jsonPathKernel).alsoOnHive(),
+		computed("get_json_object", "json, path", 2, 2, takesStrings(stringType), jsonPathKernel).alsoOnHive(),
 		computed("json_array_length", "json", 1, 1, takesStrings(intType), withJSON(jsonArrayLength)),
 		computed("json_object_keys", "json", 1, 1, takesStrings(stringArrayType), withJSON(jsonObjectKeys)),
 	)

@@ -23,12 +23,14 @@ func init() {
 		value := func(expr.Session, []expr.Expr) (expr.Expr, error) { return expr.Literal{Value: batch.Double(f)}, nil }
 		return Entry{Function: expr.Function{Name: name}, Rewrite: value}
 	}
+	cubeRoot := ofOne("cbrt", math.Cbrt)
+	cubeRoot.Bind = strictOnHive(doubles)
 	register(mathsGroup,
 		constant("pi", math.Pi).alsoOnHive(),
 		constant("e", math.E).alsoOnHive(),
 		computed("sign", "number", 1, 1, bindSign, invoke(signOf)).alsoOnHive().calledOnSpark("signum"),
 		computed("sqrt", "number", 1, 1, doubles, invoke(nullOnHiveIfUndefined(math.Sqrt))).alsoOnHive(),
-		ofOne("cbrt", math.Cbrt).alsoOnHive(),
+		cubeRoot.alsoOnHive(),
 		ofOne("exp", javaExp).alsoOnHive(),
 		ofOne("expm1", math.Expm1),
 		logarithm("ln", javaLog, 0).alsoOnHive(),

@@ -25,7 +25,7 @@ func init() {
 		computed("regexp_count", "text, pattern", 2, 2, searching(intType), withPattern(regexCount)),
 		computed("regexp_substr", "text, pattern", 2, 2, searching(stringType), withPattern(regexSubstring)),
 		computed("regexp_instr", "text, pattern", 2, 3, searching(intType, intType), withPattern(regexPosition)),
-		computed("split", "text, pattern[, limit]", 2, 3, hiveTakes(2, searching(stringArrayType, intType)),
+		computed("split", "text, pattern[, limit]", 2, 3, typedOnHive(hiveTakes(2, searching(stringArrayType, intType))),
 			withPattern(regexSplit)).alsoOnHive(),
 	)
 }

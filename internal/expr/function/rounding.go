@@ -24,14 +24,15 @@ func roundFloor(negative bool, _ int, _ bool) bool   { return negative }
 func roundCeiling(negative bool, _ int, _ bool) bool { return !negative }
 
 func init() {
+	rounds, floors := typedOnHive(bindRound), typedOnHive(hiveTakes(1, bindFloor))
 	register(mathsGroup,
-		computed("round", "number[, scale]", 1, 2, bindRound, invoke(roundNearest(roundHalfUp, decimal.Decimal.Round))).alsoOnHive(),
-		computed("bround", "number[, scale]", 1, 2, bindRound, invoke(roundNearest(roundHalfEven, decimal.Decimal.RoundBank))).
+		computed("round", "number[, scale]", 1, 2, rounds, invoke(roundNearest(roundHalfUp, decimal.Decimal.Round))).alsoOnHive(),
+		computed("bround", "number[, scale]", 1, 2, rounds, invoke(roundNearest(roundHalfEven, decimal.Decimal.RoundBank))).
 			alsoOnHive(),
-		computed("floor", "number[, scale]", 1, 2, hiveTakes(1, bindFloor), invoke(roundDirected(roundFloor, math.Floor))).alsoOnHive(),
-		computed("ceil", "number[, scale]", 1, 2, hiveTakes(1, bindFloor), invoke(roundDirected(roundCeiling, math.Ceil)),
+		computed("floor", "number[, scale]", 1, 2, floors, invoke(roundDirected(roundFloor, math.Floor))).alsoOnHive(),
+		computed("ceil", "number[, scale]", 1, 2, floors, invoke(roundDirected(roundCeiling, math.Ceil)),
 			"ceiling").alsoOnHive(),
-		computed("abs", "number", 1, 1, bindAbs, invoke(absolute)).alsoOnHive(),
+		computed("abs", "number", 1, 1, typedOnHive(bindAbs), invoke(absolute)).alsoOnHive(),
 	)
 }
 

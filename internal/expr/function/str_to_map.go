@@ -9,7 +9,7 @@ import (
 )
 
 func init() {
-	bind := strictOnHive(plainText(batch.MapOf(stringType, stringType), stringType))
+	bind := takesStrings(batch.MapOf(stringType, stringType))
 	register(stringsGroup,
 		computed("str_to_map", "text[, pair pattern[, key pattern]]", 1, 3, bind, invokePrepared(prepareStrToMap)).
 			takingNull().alsoOnHive(),

@@ -22,7 +22,7 @@ func computed(name, usage string, least, most int, bind binder, kernel kernelMak
 func init() {
 	measures := strictOnHive(orBinary(anyText(intType, stringType), takes(intType, binaryType), 0))
 	cuts := orBinary(anyText(stringType, stringType, intType), takes(binaryType, binaryType, intType), 0)
-	trims := hiveTakes(1, bindTrim)
+	trims := strictOnHive(hiveTakes(1, bindTrim))
 	pads := hiveTakes(3, orBinary(
 		anyText(stringType, stringType, intType, stringType), takes(binaryType, binaryType, intType, binaryType), 0, 2))
 	overlays := orBinary(

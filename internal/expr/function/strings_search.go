@@ -17,7 +17,7 @@ func init() {
 	tests := orBinary(plainText(boolType, stringType), takes(boolType, binaryType), 0, 1)
 	finds := plainText(intType, stringType, stringType, intType)
 	edits := plainText(stringType, stringType)
-	picks := strictOnHive(plainText(stringType, stringType, stringType, intType))
+	picks := typedOnHive(strictOnHive(plainText(stringType, stringType, stringType, intType)))
 	register(stringsGroup,
 		computed("startswith", "text, prefix", 2, 2, tests, invoke(testText(bytes.HasPrefix))),
 		computed("endswith", "text, suffix", 2, 2, tests, invoke(testText(bytes.HasSuffix))),
@@ -31,7 +31,7 @@ func init() {
 		computed("split_part", "text, delimiter, number", 3, 3, picks, invoke(splitPart)),
 		computed("levenshtein", "text, text[, limit]", 2, 3, strictOnHive(hiveTakes(2, finds)),
 			invoke(inUTF16OnHive(editDistance))).alsoOnHive(),
-		computed("soundex", "text", 1, 1, strictOnHive(edits), invoke(soundex)).alsoOnHive(),
+		computed("soundex", "text", 1, 1, takesStrings(stringType), invoke(soundex)).alsoOnHive(),
 		computed("mask", "text[, upper, lower, digit, other]", 1, 5, hiveTakes(1, bindMask), invoke(maskText)).takingNull().alsoOnHive(),
 	)
 }

@@ -3,6 +3,7 @@ package function
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/expr"
@@ -115,6 +116,16 @@ func strictOnHive(bind binder) binder {
 			}
 		}
 		return args, result, err
+	}
+}
+
+// typedOnHive is for a function that Hive cannot type if an argument is a bare NULL.
+func typedOnHive(bind binder) binder {
+	return func(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
+		if !s.Target.IsSpark() && slices.Contains(expr.Types(args), batch.Null.Type()) {
+			return nil, batch.Type{}, errors.New("a NULL with no type is not modelled here for Hive; cast it")
+		}
+		return bind(s, args)
 	}
 }
 

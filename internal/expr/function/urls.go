@@ -17,7 +17,7 @@ func init() {
 	register(stringsGroup,
 		computed("url_encode", "text", 1, 1, anyText(stringType, stringType), invoke(encodeURL)),
 		computed("url_decode", "text", 1, 1, anyText(stringType, stringType), invoke(decodeURL)),
-		computed("parse_url", "url, part[, key]", 2, 3, plainText(stringType, stringType), invokePrepared(prepareParseURL)).alsoOnHive(),
+		computed("parse_url", "url, part[, key]", 2, 3, takesStrings(stringType), invokePrepared(prepareParseURL)).alsoOnHive(),
 	)
 }
 
