@@ -55,7 +55,9 @@ func (t Target) CheckKey(fields []batch.Field) error {
 }
 
 func hasCollatedPart(t batch.Type) bool {
-	return slices.ContainsFunc(t.Parts(), func(part batch.Field) bool { return part.Type.Collation != 0 || hasCollatedPart(part.Type) })
+	return slices.ContainsFunc(t.Parts(), func(part batch.Field) bool {
+		return part.Type.Collation != 0 || hasCollatedPart(part.Type)
+	})
 }
 
 // Hashes is each row's hash. The result is valid until the next call.

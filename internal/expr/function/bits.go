@@ -26,7 +26,8 @@ func init() {
 		shift("shiftrightunsigned", func(n int64, by, width int) int64 { return int64(unsigned(n, width) >> by) }),
 		computed("bit_count", "integer", 1, 1, bindBitCount, invoke(countBits)),
 		computed("bin", "integer", 1, 1, takes(stringType, longType), invoke(toBinaryDigits)).alsoOnHive(),
-		computed("conv", "digits, from base, to base", 3, 3, anyText(stringType, stringType, intType), invoke(convertBase)).alsoOnHive(),
+		computed("conv", "digits, from base, to base", 3, 3, anyText(stringType, stringType, intType), invoke(convertBase)).
+			alsoOnHive(),
 	)
 }
 
@@ -79,8 +80,8 @@ func convertBase(c *invocation) error {
 	case to < 0 && high:
 		n, negative = -n, true
 	}
-	out := append(c.buf, minusIf(negative && to < 0)...)
-	return c.putBuilt(bytes.ToUpper(strconv.AppendUint(out, n, int(base))))
+	c.buf = append(c.buf, minusIf(negative && to < 0)...)
+	return c.putBuilt(bytes.ToUpper(strconv.AppendUint(c.buf, n, int(base))))
 }
 
 // leadingNumber stops at the largest number, if the digits overflow.

@@ -34,7 +34,8 @@ func init() {
 		computed("unbase64", "text", 1, 1, anyText(binaryType, stringType), invoke(fromBase64)).alsoOnHive(),
 		computed("hex", "number, text or binary", 1, 1, bindHex, invoke(toHex)).alsoOnHive(),
 		computed("unhex", "text", 1, 1, anyText(binaryType, stringType), invoke(fromHex)).alsoOnHive(),
-		computed("encode", "text, charset", 2, 2, strictOnHive(plainText(binaryType, stringType)), invoke(encodeCharset)).alsoOnHive(),
+		computed("encode", "text, charset", 2, 2, strictOnHive(plainText(binaryType, stringType)), invoke(encodeCharset)).
+			alsoOnHive(),
 		decodeText,
 	)
 }

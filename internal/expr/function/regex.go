@@ -152,7 +152,8 @@ func regexReplace(c *invocation, s []byte, re *javaregex.Regexp) error {
 	case skipped > 0 && from == len(s):
 		return c.putPart(s)
 	}
-	out, s, copied := append(c.buf, s[:from]...), s[from:], 0
+	out, copied := c.buf, 0
+	out, s = append(out, s[:from]...), s[from:]
 	var faulty error
 	err := re.Each(s, func(m javaregex.Match) bool {
 		start, end := m.Span()

@@ -30,7 +30,8 @@ func init() {
 	withCount := anyText(stringType, stringType, intType)
 
 	register(stringsGroup,
-		computed("length", "text", 1, 1, measures, invoke(textLength), "char_length", "character_length").alsoOnHive().calledOnSpark("len"),
+		computed("length", "text", 1, 1, measures, invoke(textLength), "char_length", "character_length").
+			alsoOnHive().calledOnSpark("len"),
 		computed("octet_length", "text", 1, 1, measures, invoke(octetLength)).alsoOnHive(),
 		computed("bit_length", "text", 1, 1, measures, invoke(bitLength)),
 		computed("substr", "text, start[, length]", 2, 3, cuts, invoke(inUTF16OnHive(substring)), "substring").alsoOnHive(),
@@ -82,9 +83,9 @@ func overlay(c *invocation) error {
 	if length < 0 {
 		length = int32(u.count(replacement))
 	}
-	out := append(c.buf, u.slice(s, 1, int(position-1))...)
-	out = append(out, replacement...)
-	return c.putBuilt(append(out, u.slice(s, int(position+length), math.MaxInt32)...))
+	c.buf = append(c.buf, u.slice(s, 1, int(position-1))...)
+	c.buf = append(c.buf, replacement...)
+	return c.putBuilt(append(c.buf, u.slice(s, int(position+length), math.MaxInt32)...))
 }
 
 func bindTrim(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {

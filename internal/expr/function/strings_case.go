@@ -16,7 +16,8 @@ func init() {
 	register(stringsGroup,
 		computed("lower", "text", 1, 1, bindCase, changeCase(cases.Lower, 'A'), "lcase").alsoOnHive(),
 		computed("upper", "text", 1, 1, bindCase, changeCase(cases.Upper, 'a'), "ucase").alsoOnHive(),
-		computed("initcap", "text", 1, 1, strictOnHive(plainText(stringType, stringType)), invokePrepared(prepareInitcap)).alsoOnHive(),
+		computed("initcap", "text", 1, 1, strictOnHive(plainText(stringType, stringType)), invokePrepared(prepareInitcap)).
+			alsoOnHive(),
 	)
 }
 
@@ -39,13 +40,13 @@ func changeCase(newCaser func(language.Tag, ...cases.Option) cases.Caser, first 
 			if !isASCII(s) {
 				return c.putBuilt(caser.Bytes(validText(s)))
 			}
-			out := append(c.buf, s...)
-			for i, b := range out {
+			c.buf = append(c.buf, s...)
+			for i, b := range c.buf {
 				if b-first < 26 {
-					out[i] ^= 'a' - 'A'
+					c.buf[i] ^= 'a' - 'A'
 				}
 			}
-			return c.putBuilt(out)
+			return c.putPart(c.buf)
 		}
 	})
 }

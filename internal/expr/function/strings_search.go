@@ -23,7 +23,8 @@ func init() {
 		computed("endswith", "text, suffix", 2, 2, tests, invoke(testText(bytes.HasSuffix))),
 		computed("contains", "text, part", 2, 2, tests, invoke(testText(bytes.Contains))),
 		computed("instr", "text, part", 2, 2, finds, invoke(findPart)).alsoOnHive(),
-		computed("locate", "part, text[, start]", 2, 3, finds, invoke(locatePart)).takingNull().alsoOnHive().calledOnSpark("position"),
+		computed("locate", "part, text[, start]", 2, 3, finds, invoke(locatePart)).
+			takingNull().alsoOnHive().calledOnSpark("position"),
 		computed("find_in_set", "text, list", 2, 2, finds, invoke(findInSet)).alsoOnHive(),
 		computed("replace", "text, part[, replacement]", 2, 3, hiveTakes(3, edits), invoke(replacePart)).alsoOnHive(),
 		computed("translate", "text, from, to", 3, 3, strictOnHive(edits), invokePrepared(prepareTranslate)).alsoOnHive(),
@@ -32,7 +33,8 @@ func init() {
 		computed("levenshtein", "text, text[, limit]", 2, 3, strictOnHive(hiveTakes(2, finds)),
 			invoke(inUTF16OnHive(editDistance))).alsoOnHive(),
 		computed("soundex", "text", 1, 1, takesStrings(stringType), invoke(soundex)).alsoOnHive(),
-		computed("mask", "text[, upper, lower, digit, other]", 1, 5, hiveTakes(1, bindMask), invoke(maskText)).takingNull().alsoOnHive(),
+		computed("mask", "text[, upper, lower, digit, other]", 1, 5, hiveTakes(1, bindMask), invoke(maskText)).
+			takingNull().alsoOnHive(),
 	)
 }
 
@@ -59,7 +61,7 @@ func findPart(c *invocation) error { return c.putPosition(c.Bytes(0), c.Bytes(1)
 
 func locatePart(c *invocation) error {
 	switch noText := c.IsNull(0) || c.IsNull(1); {
-	case len(c.Args) == 3 && c.IsNull(2) && !(noText && c.onHive()):
+	case len(c.Args) == 3 && c.IsNull(2) && (!noText || !c.onHive()):
 		return c.putInt(0)
 	case noText:
 		return c.putNull()
@@ -226,7 +228,7 @@ func soundex(c *invocation) error {
 	if len(s) == 0 || letter(s[0]) >= 26 {
 		return c.putPart(s)
 	}
-	out, last := append(c.buf, 'A'+letter(s[0])), soundexCodes[letter(s[0])]
+	out, last := []byte{'A' + letter(s[0])}, soundexCodes[letter(s[0])]
 	for _, b := range s[1:] {
 		code := byte('0')
 		if letter(b) < 26 {

@@ -129,8 +129,8 @@ func TestNestedKeysLandOnSparksReducers(t *testing.T) {
 	}
 	var questions []oracle.Question
 	for _, key := range keys {
-		sql := fmt.Sprintf("SELECT spark_partition_id() FROM (SELECT /*+ REPARTITION(%d, k) */ k FROM VALUES (%s) AS t(k))", reducers, key)
-		questions = append(questions, oracle.Question{SQL: sql})
+		shuffled := fmt.Sprintf("SELECT /*+ REPARTITION(%d, k) */ k FROM VALUES (%s) AS t(k)", reducers, key)
+		questions = append(questions, oracle.Question{SQL: "SELECT spark_partition_id() FROM (" + shuffled + ")"})
 	}
 	for i, want := range oracle.Recorded(t, "testdata/text/reducers.jsonl", questions) {
 		require.Len(t, want.Rows, 1, want.Error)

@@ -49,7 +49,8 @@ type urlParts map[string]string
 
 // urlLayout splits any text, as in appendix B of RFC 3986.
 var urlLayout = regexp.MustCompile(
-	`(?s)^(?:(?P<PROTOCOL>[^:/?#]*):)?(?://(?P<AUTHORITY>[^/?#]*))?(?P<FILE>(?P<PATH>[^?#]*)(?:\?(?P<QUERY>[^#]*))?)(?:#(?P<REF>.*))?$`)
+	`(?s)^(?:(?P<PROTOCOL>[^:/?#]*):)?(?://(?P<AUTHORITY>[^/?#]*))?` +
+		`(?P<FILE>(?P<PATH>[^?#]*)(?:\?(?P<QUERY>[^#]*))?)(?:#(?P<REF>.*))?$`)
 
 func namedGroups(layout *regexp.Regexp, s string) urlParts {
 	parts, bounds := urlParts{}, layout.FindStringSubmatchIndex(s)
@@ -64,13 +65,18 @@ func namedGroups(layout *regexp.Regexp, s string) urlParts {
 // The grammar of java.net.URI, which Spark uses. It is that of RFC 2396, with most characters outside ASCII allowed.
 const uriCharacter = `[\w\-!.~'()*;:&=+$,]|%[[:xdigit:]]{2}|[^\x00-\x{9f}\pZ]`
 
+// labelRest follows the first character of one part of a host's name.
+const labelRest = `(?:[a-z\d-]*[a-z\d])?`
+
 var (
 	uriScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*$`)
 	uriPath   = regexp.MustCompile(`^(?:[@/]|` + uriCharacter + `)*$`)
 	uriText   = regexp.MustCompile(`^(?:[@/?\[\]]|` + uriCharacter + `)*$`)
-	uriServer = regexp.MustCompile(`^(?:(?P<USERINFO>(?:` + uriCharacter + `)*)@)?(?P<HOST>\[[^\]]+\]|[a-zA-Z0-9.-]+)(?::(?P<port>\d*))?$`)
-	hostName  = regexp.MustCompile(`(?i)^(?:[a-z\d](?:[a-z\d-]*[a-z\d])?|(?:[a-z\d](?:[a-z\d-]*[a-z\d])?\.)+[a-z](?:[a-z\d-]*[a-z\d])?)\.?$`)
-	ipv4Host  = regexp.MustCompile(`^(?:0*(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}0*(?:25[0-5]|2[0-4]\d|1?\d?\d)$`)
+	uriServer = regexp.MustCompile(`^(?:(?P<USERINFO>(?:` + uriCharacter + `)*)@)?` +
+		`(?P<HOST>\[[^\]]+\]|[a-zA-Z0-9.-]+)(?::(?P<port>\d*))?$`)
+	// The last of several labels starts with a letter.
+	hostName = regexp.MustCompile(`(?i)^(?:[a-z\d]` + labelRest + `|(?:[a-z\d]` + labelRest + `\.)+[a-z]` + labelRest + `)\.?$`)
+	ipv4Host = regexp.MustCompile(`^(?:0*(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}0*(?:25[0-5]|2[0-4]\d|1?\d?\d)$`)
 )
 
 // parseURI returns nil for text that is not a URI.

@@ -41,7 +41,7 @@ func (s *Scope) call(n *syntax.Call) (expr.Expr, error) {
 		s.Unknown(n)
 		return expr.Unknown{Name: n.Name, Args: args}, nil
 	case entry != nil && !s.Session.Target.IsSpark() && slices.Contains(entry.SparkAliases, n.Name):
-		return nil, fmt.Errorf("Hive 2.3 calls this function %s, not %s", entry.Name, n.Name)
+		return nil, fmt.Errorf("in Hive 2.3 this function is called %s, not %s", entry.Name, n.Name)
 	case entry != nil && entry.Seeded && len(args) == 0:
 		args = []expr.Expr{function.SeedAt(n.Start)}
 	}
