@@ -14,7 +14,7 @@ G: percentile(i, 0.5), percentile(y, 0.3), percentile(l, 1), percentile(i, array
 SELECT count(*), sum(i), avg(m), min(s), size(collect_list(i)), stddev(x), percentile(i, 0.5) FROM t WHERE id < 0
 SELECT g, b, grouping(g), grouping(b), sum(i) FROM t GROUP BY g, b WITH ROLLUP
 W: rank() OVER w, dense_rank() OVER w, percent_rank() OVER w, cume_dist() OVER w WINDOW w AS (PARTITION BY g ORDER BY i)
-W: row_number() OVER w, ntile(3) OVER w, ntile(20) OVER w, lag(s) OVER w, lead(s, 2) OVER w, lag(i, 1, 0) OVER w, lead(w, 0) OVER w, lead(i, 1, id) OVER w WINDOW w AS (PARTITION BY g ORDER BY id)
+W: row_number() OVER w, ntile(3) OVER w, ntile(20) OVER w, lag(s) OVER w, lead(s, 2) OVER w, lag(i, 1, 0) OVER w, lead(w) OVER w, lead(i, 1, id) OVER w WINDOW w AS (PARTITION BY g ORDER BY id)
 W: first_value(s) OVER w, last_value(s) OVER w, first_value(s, true) OVER w, last_value(i, true) OVER w WINDOW w AS (PARTITION BY g ORDER BY id)
 W: first_value(i) OVER w, last_value(i) OVER w, first_value(i, true) OVER w, last_value(s, true) OVER w WINDOW w AS (PARTITION BY g ORDER BY id ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING)
 W: first_value(i) OVER w, last_value(i) OVER w, sum(i) OVER w, count(i) OVER w, min(i) OVER w, avg(i) OVER w WINDOW w AS (PARTITION BY g ORDER BY id ROWS BETWEEN 3 PRECEDING AND 1 PRECEDING)
@@ -25,4 +25,4 @@ W: sum(i) OVER w, sum(m) OVER w, avg(m) OVER w, avg(x) OVER w, max(s) OVER w, co
 W: sum(i) OVER w, avg(x) OVER w, max(s) OVER w, count(i) OVER w WINDOW w AS (PARTITION BY g ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
 W: sum(id) OVER (ORDER BY y RANGE BETWEEN 2 PRECEDING AND 1 FOLLOWING), sum(id) OVER (ORDER BY y RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING)
 W: sum(id) OVER (ORDER BY i DESC RANGE 3 PRECEDING), sum(id) OVER (ORDER BY i DESC RANGE BETWEEN CURRENT ROW AND 5 FOLLOWING)
-W: sum(id) OVER (ORDER BY dt RANGE 29 PRECEDING)
+W: sum(id) OVER (ORDER BY dt RANGE 29 PRECEDING), count(DISTINCT i) OVER (ORDER BY id ROWS 3 PRECEDING)

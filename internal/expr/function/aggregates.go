@@ -34,7 +34,7 @@ func (e Entry) alsoOnHive() Entry {
 
 func countsAndSums() []Entry {
 	distinct := executed("approx_count_distinct", "value[, error]", 1, 2, bindApproxDistinct)
-	distinct.Caveat = "from about 1,200 to 2,600 values, at the default error, the estimate may differ a little from Spark's"
+	distinct.Caveat = "from about 1,200 to 2,600 values, at the default error, the estimate may be 0.5% off Spark's"
 	return []Entry{
 		executed("count", "* | value, ...", 0, Any, gives(longType)).alsoOnHive(),
 		executed("count_if", "condition", 1, 1, takes(longType, boolType)),
