@@ -33,6 +33,11 @@ func (c Caster) Format(x batch.Value) string {
 		return FormatFloat(batch.WordFloat(x.Word), floatWidth(t))
 	case t.Kind == batch.Decimal:
 		return c.formatDecimal(x)
+	case t.Kind == batch.YearMonth && !c.Target.IsSpark():
+		return x.IntervalFields()
+	case t.Kind == batch.DayTime && !c.Target.IsSpark():
+		whole, fraction, _ := strings.Cut(x.IntervalFields(), ".")
+		return whole + "." + (fraction + "000000000")[:9]
 	case t.Kind == batch.Bool && !c.Target.IsSpark():
 		return strings.ToUpper(x.String())
 	case t.Kind == batch.Date:

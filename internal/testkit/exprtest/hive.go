@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -23,6 +24,7 @@ import (
 // A hiveCase is a case that skewscope takes for Hive, and its answer.
 type hiveCase struct {
 	Case
+	table  string
 	result batch.Type
 	ours   oracle.Answer
 }
@@ -30,9 +32,10 @@ type hiveCase struct {
 // RunOnHive holds cases to a live Hive 2.3, whose time zone is UTC. Cases in another zone are left out.
 func RunOnHive(t *testing.T, cases []Case) {
 	t.Helper()
-	var script strings.Builder
-	var asked []hiveCase
-	load, tables := loader(t), map[*Table]string{}
+	const merged = 8
+	var setup strings.Builder
+	var groups, singles [][]hiveCase
+	load, tables, asked := loader(t), map[*Table]string{}, 0
 	for _, c := range cases {
 		if c.Mark == "spark" || c.Mark == "refused" || c.Zone != "" && c.Zone != "UTC" {
 			continue
@@ -43,80 +46,129 @@ func RunOnHive(t *testing.T, cases []Case) {
 			require.NotEqual(t, "hive", c.Mark, "%s: %v", c.Place, err)
 			continue
 		}
-		ours := data.answer(t, target.Hive, e, data.hiveText)
-		if isRefusal(ours.Error) {
-			continue
-		}
-		c.Place += c.describe(e)
 		if tables[c.Table] == "" {
 			tables[c.Table] = fmt.Sprintf("cases%d", len(tables))
-			script.WriteString(data.hiveTable(t, tables[c.Table]))
+			setup.WriteString(data.hiveTable(t, tables[c.Table]))
 		}
-		script.WriteString(hiveQueries(len(asked), c.SQL, e.Type(), tables[c.Table]))
-		asked = append(asked, hiveCase{c, e.Type(), ours})
-	}
-	outputs := caseMark.Split(RunHive(t, script.String()), -1)[1:]
-	require.Len(t, outputs, 2*len(asked))
-	for i, c := range asked {
-		want := c.readAnswer(outputs[2*i], outputs[2*i+1])
-		if difference := oracle.Differ(want, c.ours, oracle.Strictness{Order: true}); difference != "" {
-			t.Errorf("%s: hive: %s\n\t%s", c.Place, c.SQL, difference)
+		next := hiveCase{c, tables[c.Table], e.Type(), data.answer(t, target.Hive, e, data.hiveText)}
+		next.Place += ": hive: " + c.SQL + c.describe(e)
+		switch last := len(groups) - 1; {
+		case isRefusal(next.ours.Error):
+			continue
+		case next.ours.Error != "":
+			singles = append(singles, []hiveCase{next})
+		case last >= 0 && len(groups[last]) < merged && groups[last][0].Table == c.Table:
+			groups[last] = append(groups[last], next)
+		default:
+			groups = append(groups, []hiveCase{next})
 		}
+		asked++
 	}
-	t.Logf("compared %d answers with Hive's, and left out or refused %d cases", len(asked), len(cases)-len(asked))
+	failed := compareWithHive(t, setup.String(), append(groups, singles...))
+	compareWithHive(t, setup.String(), slices.Collect(slices.Chunk(failed, 1)))
+	t.Logf("compared %d answers with Hive's, and left out or refused %d cases", asked, len(cases)-asked)
 }
 
-// RunHive gives what a script prints on a live Hive 2.3. A statement that fails does not stop it.
-func RunHive(t *testing.T, script string) string {
+// compareWithHive asks one query for each group. It returns the cases of the groups that have to be asked one by one.
+func compareWithHive(t *testing.T, setup string, groups [][]hiveCase) (failed []hiveCase) {
+	t.Helper()
+	if len(groups) == 0 {
+		return nil
+	}
+	script := setup
+	for _, group := range groups {
+		script += hiveQueries(group)
+	}
+	outputs := runHive(t, script, 2*len(groups))
+	for g, group := range groups {
+		answers, ok := readAnswers(group, outputs[2*g], outputs[2*g+1])
+		if !ok && len(group) > 1 {
+			failed = append(failed, group...)
+			continue
+		}
+		for i, c := range group {
+			if difference := oracle.Differ(answers[i], c.ours, oracle.Strictness{Order: true}); difference != "" {
+				t.Errorf("%s\n\t%s", c.Place, difference)
+			}
+		}
+	}
+	return failed
+}
+
+// Hive answers SET with a name alone by saying that it is undefined, which marks a place in the output.
+const (
+	markStatement = "SET cases.mark;\n"
+	markOutput    = "cases.mark is undefined\n"
+)
+
+// runHive gives what Hive prints after each of the script's marks.
+func runHive(t *testing.T, script string, marks int) []string {
 	root, err := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}").Output()
 	require.NoError(t, err)
 	path := filepath.Join(t.TempDir(), "cases.sql")
-	require.NoError(t, os.WriteFile(path, []byte(script+"SET cases.done=true;\n"), 0o666))
+	require.NoError(t, os.WriteFile(path, []byte(script+markStatement), 0o666))
 	var log bytes.Buffer
 	program := filepath.Join(strings.TrimSpace(string(root)), "scripts", "hive")
 	cmd := exec.CommandContext(t.Context(), program, path, "hive.cli.errors.ignore=true", "hive.variable.substitute=false")
 	cmd.Stderr = &log
-	out, err := cmd.Output()
-	require.NoError(t, err, log.String())
-	return string(out)
+	out, err := cmd.Output() // It is an error if any statement failed, so the last mark tells whether Hive got to the end.
+	outputs := strings.Split(string(out), markOutput)[1:]
+	require.Equal(t, marks+1, len(outputs), "%v: %s", err, log.Bytes()[max(log.Len()-2000, 0):]) //nolint:testifylint // Len prints them.
+	for _, cause := range slices.Compact(hiveFailure.FindAllString(log.String(), -1)) {
+		t.Log(cause)
+	}
+	return outputs
 }
 
-// Hive answers SET with a name alone by saying that it is undefined, which marks a place in the output.
 var (
-	caseMark     = regexp.MustCompile(`(?m)^cases\.\d+ is undefined\n`)
-	explainedAs  = regexp.MustCompile(`(?s)expressions: .*\(type: ([^\n]*)\)\n +outputColumnNames`)
+	hiveFailure  = regexp.MustCompile(`(?m)^FAILED: .{0,200}`)
+	explained    = regexp.MustCompile(`(?s)expressions: (.*?\n) +outputColumnNames`)
+	explainedAs  = regexp.MustCompile(`\(type: (.*?)\)(?:, |\n)`)
 	stringLength = regexp.MustCompile(`char\(\d+\)`)
 	hiveTypes    = strings.NewReplacer("interval_day_time", "interval day to second", "interval_year_month", "interval year to month")
 )
 
-// hiveQueries asks for a case's type and then its values. Text comes as hex, so that each row is one line.
-func hiveQueries(number int, sql string, result batch.Type, table string) string {
-	sql = strings.ReplaceAll(sql, ";", `\073`)
-	value := "hex(CAST(" + sql + " AS string))"
-	if result.Nested() || result.Kind == batch.Null {
-		value = sql
-	} else if result.Kind == batch.Binary {
-		value = "hex(" + sql + ")"
+// hiveQueries asks for the cases' types and then their values. Text comes as hex, so that each row is one line.
+func hiveQueries(group []hiveCase) string {
+	var plain, values []string
+	for _, c := range group {
+		sql := strings.ReplaceAll(c.SQL, ";", `\073`)
+		value := "hex(CAST(" + sql + " AS string))"
+		if c.result.Nested() || c.result.Kind == batch.Null {
+			value = sql
+		} else if c.result.Kind == batch.Binary {
+			value = "hex(" + sql + ")"
+		}
+		plain, values = append(plain, sql), append(values, value)
 	}
-	return fmt.Sprintf("SET cases.%d;\nEXPLAIN SELECT %s FROM %s;\nSET cases.%[1]d;\nSELECT %[4]s FROM %[3]s;\n", number, sql, table, value)
+	from := " FROM " + group[0].table + ";\n"
+	return markStatement + "EXPLAIN SELECT " + strings.Join(plain, ", ") + from + markStatement + "SELECT " + strings.Join(values, ", ") + from
 }
 
-func (c hiveCase) readAnswer(plan, rows string) oracle.Answer {
-	m := explainedAs.FindStringSubmatch(plan)
-	if m == nil || strings.Count(rows, "\n") != len(c.Table.Rows) || strings.Contains(rows, "Failed with exception") {
-		return oracle.Answer{Error: "Hive gave " + strconv.Quote(rows)}
+func readAnswers(group []hiveCase, plan, rows string) (answers []oracle.Answer, ok bool) {
+	failure := []oracle.Answer{{Error: "the output " + strconv.Quote(rows)}}
+	for _, m := range explainedAs.FindAllStringSubmatch(explained.FindString(plan), -1) {
+		answers = append(answers, oracle.Answer{Types: []string{stringLength.ReplaceAllString(hiveTypes.Replace(m[1]), "char")}})
 	}
-	answer := oracle.Answer{Types: []string{stringLength.ReplaceAllString(hiveTypes.Replace(m[1]), "char")}}
+	if len(answers) != len(group) || strings.Count(rows, "\n") != len(group[0].Table.Rows) {
+		return failure, false
+	}
 	for line := range strings.Lines(rows) {
-		cell := new(strings.TrimSuffix(line, "\n"))
-		if decoded, err := hex.DecodeString(*cell); err == nil {
-			cell = new(string([]rune(string(decoded))))
-		} else if *cell == "NULL" {
-			cell = nil
+		cells := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
+		if len(cells) != len(group) || strings.HasPrefix(line, "Failed with exception") {
+			return failure, false
 		}
-		answer.Rows = append(answer.Rows, []*string{cell})
+		for i, written := range cells {
+			cell := &written
+			if decoded, err := hex.DecodeString(written); err == nil {
+				cell = new(string([]rune(string(decoded))))
+			} else if written == "NULL" {
+				cell = nil
+			}
+			answers[i].Rows = append(answers[i].Rows, []*string{cell})
+		}
 	}
-	return answer
+	return answers, true
 }
 
 // forHive leaves out the columns whose types Hive cannot store.

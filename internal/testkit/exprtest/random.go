@@ -118,6 +118,9 @@ func (g *Generator) compound(depth int, anyTypes bool) typedText {
 		if g.Rand.IntN(5) < 2 {
 			form = g.callForm()
 		}
+		if !g.Session.Target.IsSpark() { // Hive has this only from version 3, and the tree does not tell the two apart.
+			form = strings.Replace(form, "IS DISTINCT FROM", "<=>", 1)
+		}
 		for try := range tries {
 			if e := g.typed("(" + g.fill(form, (depth-1)*batch.Bit(try < 6)) + ")"); e.ok || anyTypes {
 				return e

@@ -4,6 +4,7 @@ package scalar
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/skewscope/skewscope/internal/batch"
@@ -105,6 +106,9 @@ func (s *Scope) bindAll(nodes ...syntax.Expr) (_ []expr.Expr, err error) {
 }
 
 func (s *Scope) node(n syntax.Expr) (expr.Expr, error) {
+	if construct := onlyInSpark(n); construct != "" && !s.Session.Target.IsSpark() {
+		return nil, fmt.Errorf("%s is Spark's, and Hive 2.3 lacks it", construct)
+	}
 	switch n := n.(type) {
 	case *syntax.Literal:
 		return s.literal(n)
