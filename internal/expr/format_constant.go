@@ -8,6 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/target"
 )
@@ -70,6 +72,8 @@ func LiteralSQL(x batch.Value) string {
 		return "NULL"
 	case x.Null:
 		return cast("NULL")
+	case t.Interval() && t.To != batch.Second && x.Word%t.To.Size() != 0: // A cast of a decimal leaves a part of a unit.
+		return cast(decimal.NewFromInt(x.Word).Div(decimal.NewFromInt(t.To.Size())).String())
 	case t.Kind == batch.Bool, t.Interval():
 		return strings.ToUpper(x.String())
 	case t.Integer() && x.Word != math.MinInt64>>(64-t.Bits()): // Hive reads the sign apart from the digits.

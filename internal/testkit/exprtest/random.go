@@ -20,6 +20,7 @@ type Generator struct {
 	Fields  []batch.Field
 
 	functions []string
+	constants map[target.Target][]typedText // those that bind
 }
 
 // A form is a way to write an expression, with a letter for each part: A for any value, S for one that is often of the
@@ -58,10 +59,12 @@ func Random(t testing.TB, seed uint64, count int, targets ...target.Target) (cas
 		if !targets[0].IsSpark() {
 			data = data.forHive()
 		}
-		g := &Generator{Rand: rng, Fields: data.Fields}
+		g := &Generator{Fields: data.Fields}
 		for range min(perTable, count-len(cases)) {
-			g.Session = data.Session(pick(rng, targets))
-			sql := g.compound(1+rng.IntN(3), rng.IntN(8) == 0).sql
+			// Each case has its own numbers, so a change to what binds leaves most cases as they were.
+			g.Rand = rand.New(rand.NewPCG(seed, uint64(1+len(cases))))
+			g.Session = data.Session(pick(g.Rand, targets))
+			sql := g.compound(1+g.Rand.IntN(3), g.Rand.IntN(8) == 0).sql
 			cases = append(cases, Case{table, zone, sql, "random", fmt.Sprintf("seed %d, case %d", seed, len(cases))})
 		}
 	}
@@ -77,7 +80,7 @@ func (g *Generator) Expression(depth int, wanted func(batch.Type) bool) string {
 func (g *Generator) matching(depth int, wanted func(batch.Type) bool) typedText {
 	const tries = 60
 	for try := range tries {
-		if e := g.value(depth * batch.Bit(try < 8)); wanted(e.typ) {
+		if e := g.value(depth * batch.Bit(try < 3)); wanted(e.typ) {
 			return e
 		}
 	}
@@ -93,21 +96,29 @@ func (g *Generator) typed(sql string) typedText {
 }
 
 func (g *Generator) value(depth int) typedText {
-	for {
-		var e typedText
-		switch {
-		case depth > 0 && g.Rand.IntN(2) == 0:
-			e = g.compound(depth, false)
-		case g.Rand.IntN(3) == 0:
-			e = g.typed("(" + pick(g.Rand, constants) + ")")
-		default:
-			f := pick(g.Rand, g.Fields)
-			e = typedText{f.Name, f.Type, true}
-		}
-		if e.ok {
-			return e
+	switch {
+	case depth > 0 && g.Rand.IntN(2) == 0:
+		return g.compound(depth, false)
+	case g.Rand.IntN(3) == 0:
+		return g.constant()
+	}
+	f := pick(g.Rand, g.Fields)
+	return typedText{f.Name, f.Type, true}
+}
+
+func (g *Generator) constant() typedText {
+	on := g.Session.Target
+	if g.constants == nil {
+		g.constants = map[target.Target][]typedText{}
+	}
+	if g.constants[on] == nil {
+		for _, sql := range constants {
+			if e := g.typed("(" + sql + ")"); e.ok {
+				g.constants[on] = append(g.constants[on], e)
+			}
 		}
 	}
+	return pick(g.Rand, g.constants[on])
 }
 
 // compound applies an operator or a function. Unless anyTypes is set, it tries operands until they bind.
@@ -122,7 +133,7 @@ func (g *Generator) compound(depth int, anyTypes bool) typedText {
 			form = strings.Replace(form, "IS DISTINCT FROM", "<=>", 1)
 		}
 		for try := range tries {
-			if e := g.typed("(" + g.fill(form, (depth-1)*batch.Bit(try < 6)) + ")"); e.ok || anyTypes {
+			if e := g.typed("(" + g.fill(form, (depth-1)*batch.Bit(try < 3)) + ")"); e.ok || anyTypes {
 				return e
 			}
 		}
@@ -178,8 +189,10 @@ func (g *Generator) fill(form string, depth int) string {
 }
 
 func (g *Generator) condition(depth int) typedText {
-	if e := g.typed("(" + g.fill("$A $C $S", max(depth-1, 0)) + ")"); e.ok && g.Rand.IntN(3) > 0 {
-		return e
+	if g.Rand.IntN(3) > 0 {
+		if e := g.typed("(" + g.fill("$A $C $S", max(depth-1, 0)) + ")"); e.ok {
+			return e
+		}
 	}
 	return g.matching(depth, func(t batch.Type) bool { return t.Kind == batch.Bool })
 }

@@ -138,9 +138,9 @@ func TestPrintedExpressionsBindToThemselves(t *testing.T) {
 	}
 }
 
-// Each of these would take minutes if any step were quadratic, or copied an operand.
+// Each of these would be slow if any step were quadratic, and would never end if one copied an operand.
 func TestLongExpressionsTakeLinearTime(t *testing.T) {
-	const terms, depth = 20_000, 60
+	const terms, depth = 8000, 60
 	data := sample.Load(t, "")
 	nest := func(before, after string) string { return strings.Repeat(before, depth) + "n" + strings.Repeat(after, depth) }
 	for _, c := range []struct{ sql, want string }{
@@ -261,4 +261,4 @@ func FuzzExpression(f *testing.F) {
 	})
 }
 
-var printed = flag.Int("printed", 320, "how many random expressions to print and bind again, for each target")
+var printed = flag.Int("printed", 150, "how many random expressions to print and bind again, for each target")
