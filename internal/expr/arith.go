@@ -38,19 +38,16 @@ func (env Env) arith(e Arith, out *batch.Vector) Kernel {
 	})
 }
 
-// fails reports whether an invalid result fails the query. With dates and intervals it does in any mode.
-func (c *calculator) fails() bool {
-	return !c.Try && (c.Target.ANSI() || c.Target.IsSpark() && !(c.left.Type.Numeric() && c.right.Type.Numeric()))
-}
-
 // failure is the error for a row whose result is invalid, or nil if that only makes it NULL.
+// With dates and intervals, Spark fails in either mode, except in DIV.
 func (c *calculator) failure(i int, class string) error {
-	if !c.fails() || c.args.AnyNull(i) {
+	always := c.Target.IsSpark() && c.Op != "DIV" && (!c.left.Type.Numeric() || !c.right.Type.Numeric())
+	if c.Try || !always && !c.Target.ANSI() || c.args.AnyNull(i) {
 		return nil
 	}
-	fail := c.Fail
-	if c.left.Type.Numeric() && c.right.Type.Numeric() {
-		fail = c.FailANSI
+	fail := c.FailANSI
+	if always {
+		fail = c.Fail
 	}
 	return fail(class, "%s %s %s has no result of type %s", c.left.Value(i), c.Op, c.right.Value(i), c.Type())
 }

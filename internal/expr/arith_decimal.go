@@ -140,3 +140,16 @@ func (d *decimals) appendQuotient(a, b decimal.Decimal) (class string) {
 	d.out.AppendWord(target.LowWord(quotient.BigInt()))
 	return ""
 }
+
+// scalaDigits is how many significant digits Spark keeps when it negates a decimal.
+const scalaDigits = 34
+
+var inScalaDigits = &Function{Kernel: RowWise(func(env Env, call Call) func(*Row) error {
+	return func(r *Row) error {
+		unscaled := r.Value(0).Exact().Shift(int32(call.Result.Scale))
+		if !r.Out.AppendExact(unscaled.RoundBank(int32(min(scalaDigits-unscaled.NumDigits(), 0))).BigInt()) {
+			return env.Fail("NUMERIC_VALUE_OUT_OF_RANGE", "%s is too large to negate", r.Value(0))
+		}
+		return nil
+	}
+})}

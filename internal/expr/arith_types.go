@@ -45,7 +45,7 @@ func (s Session) TypeArith(e Arith) (Arith, error) {
 	if !ok {
 		return e, fmt.Errorf("%s does not take %s and %s%s; cast them first", e.Op, a, b, s.asModelled())
 	}
-	e.Left, e.Right, e.Result = s.convert(e.Left, types.left, e.Try), s.convert(e.Right, types.right, e.Try), types.result
+	e.Left, e.Right, e.Result = s.convert(e.Left, types.left, false), s.convert(e.Right, types.right, false), types.result
 	return e, nil
 }
 
@@ -180,7 +180,10 @@ func hiveTimeSignature(op string, a, b batch.Type) (signature, bool) {
 var (
 	negative = &Function{
 		Name: "negative",
-		Expand: func(_ Session, x Expr, _ []Expr) (Expr, error) {
+		Expand: func(s Session, x Expr, _ []Expr) (Expr, error) {
+			if x.Type().Precision > scalaDigits && s.Target.IsSpark() {
+				x = Call{inScalaDigits, []Expr{x}, x.Type()}
+			}
 			zero := batch.NewVector(x.Type(), nil)
 			zero.SetUnscaled(batch.Int(batch.Int64, 0).Vector())
 			return Arith{Op: "-", Left: Literal{zero.Value(0)}, Right: x, Result: x.Type()}, nil
@@ -201,6 +204,8 @@ func (s Session) Unary(op string, e Expr) (Expr, error) {
 	switch {
 	case isOpaque(e):
 		return Unknown{Form: op + " %s", Args: []Expr{e}}, nil
+	case !s.Target.IsSpark() && (t.Kind == batch.Null || op == "+" && isText(t)):
+		return nil, fmt.Errorf("%s does not take %s%s", op, t, s.asModelled())
 	case op == "~" && t.Kind == batch.Null:
 		t = integer
 	case op != "~" && (isText(t) || t.Kind == batch.Null):

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -48,6 +49,9 @@ func (s Session) Case(conds, values []Expr) (Expr, error) {
 	}
 	e := values[len(conds)]
 	for i, cond := range slices.Backward(conds) {
+		if cond.Type().Kind == batch.Null && !s.Target.IsSpark() {
+			return nil, errors.New("in Hive a condition cannot be a bare NULL")
+		}
 		if cond, err = s.Condition(cond); err != nil {
 			return nil, err
 		}

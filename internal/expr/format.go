@@ -248,6 +248,8 @@ func (p *printer) call(e Unknown) {
 	switch {
 	case e.Form != "":
 		p.form(e.Form, e.Args...)
+	case e.Name == "rlike": // Hive has it only as an operator.
+		p.form("(%s RLIKE %s)", e.Args...)
 	case e.Name == "[]":
 		p.form("%s[%s]", e.Args...)
 	case e.Name == ".": // The brackets keep a column from being read as a table.

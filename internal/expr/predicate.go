@@ -15,6 +15,9 @@ func (s Session) Compare(op string, left, right Expr) (Expr, error) {
 	if isOpaque(left) || isOpaque(right) {
 		return infixUnknown(op, left, right), nil
 	}
+	if outcome, known := s.beyondBigint(op, left, right); known {
+		return Bool(outcome), nil
+	}
 	a, b := s.typeBeside(left, right.Type()), s.typeBeside(right, left.Type())
 	// With ANSI off a boolean equals the number 0 or 1.
 	if equality := op == "=" || op == "<>" || op == "<=>"; equality && s.Target == target.SparkLegacy {
@@ -31,11 +34,31 @@ func (s Session) Compare(op string, left, right Expr) (Expr, error) {
 	if err := CheckOrdered(common); err != nil {
 		return nil, err
 	}
+	if common.Nested() && !s.Target.IsSpark() {
+		return nil, fmt.Errorf("values of type %s cannot be compared in Hive", common)
+	}
 	args, err := s.castAll([]Expr{left, right}, common)
 	if err != nil {
 		return nil, err
 	}
 	return s.Fold(Compare{op, args[0], args[1]}), nil
+}
+
+// beyondBigint gives the outcome of ordering an integer and a decimal constant that is past every bigint.
+// Spark takes it for known, even where the integer is NULL.
+func (s Session) beyondBigint(op string, left, right Expr) (outcome, known bool) {
+	constant, ok := right.(Literal)
+	side := 1
+	if !left.Type().Integer() {
+		constant, ok = left.(Literal)
+		left, side = right, -1
+	}
+	passes := outcomes[op]
+	if !ok || !left.Type().Integer() || constant.Type().Kind != batch.Decimal || passes[0] == passes[2] || !s.Target.IsSpark() {
+		return false, false
+	}
+	x := constant.Value.Exact()
+	return passes[1-side*x.Sign()] == 1, !x.Ceil().BigInt().IsInt64() || !x.Floor().BigInt().IsInt64()
 }
 
 // CheckOrdered fails for a type whose values cannot be compared.
@@ -89,30 +112,13 @@ func (s Session) Logic(op string, args ...Expr) (_ Expr, err error) {
 	switch {
 	case len(conds) == 1:
 		return conds[0], nil
+	case op == "AND" && !s.Target.IsSpark() && slices.ContainsFunc(conds, isNullLiteral):
+		return nil, errors.New("AND with a constant NULL is not modelled as Hive computes it")
 	case slices.ContainsFunc(conds, isOpaque):
 		return infixUnknown(op, conds...), nil
 	}
 	return s.Fold(Logic{op, conds}), nil
 }
-
-var between = &Function{
-	Name: "between", TakesNull: true,
-	Form: func(int) string { return "%s BETWEEN %s AND %s" },
-	Expand: func(s Session, x Expr, ends []Expr) (Expr, error) {
-		low, err := s.Compare(">=", x, ends[0])
-		if err != nil {
-			return nil, err
-		}
-		high, err := s.Compare("<=", x, ends[1])
-		if err != nil {
-			return nil, err
-		}
-		return s.Logic("AND", low, high)
-	},
-}
-
-// Between includes both ends.
-func (s Session) Between(x, low, high Expr) (Expr, error) { return s.Expand(between, x, low, high) }
 
 // inList is IN with a NULL or a value that is not constant. Its arguments have one type.
 var inList = &Function{
@@ -157,19 +163,12 @@ func (s Session) In(x Expr, list []Expr) (Expr, error) {
 	return inList.Expand(s, args[0], args[1:])
 }
 
-// inType is Common, except that rows are matched by the places of their fields, whatever their names.
+// inType is Common, except that rows may differ in the names of their fields if they differ in nothing else.
 func (s Session) inType(types []batch.Type) (batch.Type, error) {
-	fields := types[0].Parts()
-	for i, t := range types {
-		if types[0].Kind == batch.Struct && t.Kind == batch.Struct && len(t.Parts()) == len(fields) {
-			renamed := slices.Clone(t.Parts())
-			for f := range renamed {
-				renamed[f].Name = fields[f].Name
-			}
-			types[i] = batch.StructOf(renamed...)
-		}
-	}
 	common, err := s.Common(types...)
+	if err != nil && !slices.ContainsFunc(types, func(t batch.Type) bool { return !target.SameStructure(t, types[0]) }) {
+		common, err = types[0], nil
+	}
 	if err != nil {
 		return common, err
 	}

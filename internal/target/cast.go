@@ -185,7 +185,7 @@ func hiveCanCast(from, to batch.Type) bool {
 	switch {
 	case to.Nested(), from.Nested(), to.Kind == batch.TimestampNTZ && !isString(from) && !dated(from), to.Collation != 0:
 		return from.Kind == batch.Null
-	case from.Kind == batch.Null, isString(to):
+	case from.Kind == batch.Null, isString(to) && !from.Interval():
 		return true
 	case isString(from):
 		return !to.Interval() && to.Kind != batch.Null

@@ -159,7 +159,11 @@ func integerBytes(dst, src *batch.Vector, i int) bool {
 func castInterval(dst, src *batch.Vector, i int) bool {
 	from, to := src.Type, dst.Type
 	if from.Interval() && to.Interval() {
-		dst.AppendWord(src.Words[i] - src.Words[i]%to.To.Size())
+		length := src.Words[i]
+		if to.To != batch.Second {
+			length -= length % to.To.Size()
+		}
+		dst.AppendWord(length)
 		return true
 	}
 	if to.Interval() {

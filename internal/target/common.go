@@ -24,7 +24,7 @@ func (t Target) CommonType(a, b batch.Type) (batch.Type, error) {
 		return low, nil
 	case high.Text() && low.Interval() && t == SparkLegacy:
 		return low, nil
-	case low.Kind == batch.Struct && sameStructure(a, b):
+	case low.Kind == batch.Struct && SameStructure(a, b):
 		return a, nil
 	}
 	common, ok := t.meet(a, b, t.tightest)
@@ -37,13 +37,13 @@ func (t Target) CommonType(a, b batch.Type) (batch.Type, error) {
 	return common, nil
 }
 
-// sameStructure reports whether two types differ only in the names of their fields.
-func sameStructure(a, b batch.Type) bool {
+// SameStructure reports whether two types differ only in the names of their fields.
+func SameStructure(a, b batch.Type) bool {
 	if !a.Nested() || a.Kind != b.Kind || len(a.Parts()) != len(b.Parts()) {
 		return a == b
 	}
 	for i := range a.Parts() {
-		if !sameStructure(a.Part(i), b.Part(i)) {
+		if !SameStructure(a.Part(i), b.Part(i)) {
 			return false
 		}
 	}
@@ -126,6 +126,8 @@ func (t Target) CommonNumber(a, b batch.Type) batch.Type {
 	switch {
 	case low.Integer() && high.Kind == batch.Float32 && !t.ANSI():
 		return high
+	case low.Kind == batch.Float32 && high.Kind == batch.Decimal && !t.IsSpark():
+		return low
 	case high.Kind == batch.Decimal && !low.Float() && t.IsSpark():
 		return sparkWiderDecimal(low, high)
 	}

@@ -70,8 +70,7 @@ func hiveDateArgument(s expr.Session, arg expr.Expr, want batch.Type) (expr.Expr
 	if err != nil || want == dateType {
 		return date, err
 	}
-	whole := expr.As(arg, timestampType)
-	return expr.If{Cond: expr.IsNull{Arg: whole}, Then: expr.As(date, timestampType), Else: whole}, nil
+	return s.Coalesce(s.Fold(expr.As(arg, timestampType)), s.Fold(expr.As(date, timestampType)))
 }
 
 func isString(t batch.Type) bool { return t.Text() && t.Kind != batch.Binary }

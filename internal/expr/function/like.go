@@ -1,6 +1,8 @@
 package function
 
 import (
+	"errors"
+
 	"github.com/skewscope/skewscope/internal/expr"
 )
 
@@ -11,6 +13,9 @@ func init() {
 			if len(args) == 3 {
 				if opts.Escape, err = foldName(s, args, 2); err != nil {
 					return nil, err
+				}
+				if opts.Escape == "" {
+					return nil, errors.New("the escape must be one character")
 				}
 			}
 			return s.Like(args[0], args[1:2], opts)

@@ -109,7 +109,8 @@ func runHive(t *testing.T, script string, marks int) []string {
 	require.NoError(t, os.WriteFile(path, []byte(script+markStatement), 0o666))
 	var log bytes.Buffer
 	program := filepath.Join(strings.TrimSpace(string(root)), "scripts", "hive")
-	cmd := exec.CommandContext(t.Context(), program, path, "hive.cli.errors.ignore=true", "hive.variable.substitute=false")
+	cmd := exec.CommandContext(t.Context(), program, path,
+		"hive.cli.errors.ignore=true", "hive.variable.substitute=false", "hive.strict.checks.type.safety=false")
 	cmd.Stderr = &log
 	out, err := cmd.Output() // It is an error if any statement failed, so the last mark tells whether Hive got to the end.
 	outputs := strings.Split(string(out), markOutput)[1:]
@@ -134,7 +135,7 @@ func hiveQueries(group []hiveCase) string {
 	for _, c := range group {
 		sql := strings.ReplaceAll(c.SQL, ";", `\073`)
 		value := "hex(CAST(" + sql + " AS string))"
-		if c.result.Nested() || c.result.Kind == batch.Null {
+		if c.result.Nested() || c.result.Kind == batch.Null || c.result.Interval() {
 			value = sql
 		} else if c.result.Kind == batch.Binary {
 			value = "hex(" + sql + ")"

@@ -1,11 +1,14 @@
 package exprtest
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/expr"
@@ -28,7 +31,7 @@ type Generator struct {
 var forms = strings.Split("$A $O $A|$A $O $A|$A $O $S|$A $O $S|$A $O $A|$A $C $A|$A $C $S|$A $C $A|- $A|+ $A|~ $A|"+
 	"CAST($A AS $T)|CAST($A AS $T)|CAST($A AS $T)|TRY_CAST($A AS $T)|CAST($A AS string)|"+
 	"$B AND $B|$B OR $B|NOT $B|$A IS NULL|$A IS NOT NULL|$B IS TRUE|$B IS NOT FALSE|$A IS DISTINCT FROM $S|"+
-	"$A IN ($S, $S)|$A NOT IN ($S, $A, $S)|($A, $A) IN (($S, $A), ($S, $A))|$A BETWEEN $S AND $S|$A NOT BETWEEN $A AND $S|"+
+	"$A IN ($S, $S)|$A NOT IN ($S, $A, $S)|($A, 1) IN (($S, 1), ($S, 2))|$A BETWEEN $S AND $S|$A NOT BETWEEN $A AND $S|"+
 	"$A LIKE $A|$A NOT ILIKE $A|$A LIKE ANY ('a%', '%1')|$A NOT LIKE ALL ('_', '%c')|$A RLIKE $A|"+
 	"CASE WHEN $B THEN $A ELSE $A END|CASE WHEN $B THEN $A WHEN $B THEN $S END|CASE $A WHEN $S THEN $A ELSE $A END|"+
 	"if($B, $A, $S)|coalesce($A, $A)|$A[$A]|$A.p", "|")
@@ -145,10 +148,14 @@ func (g *Generator) callForm() string {
 	if g.functions == nil {
 		g.functions = slices.DeleteFunc(function.Names(), func(name string) bool {
 			entry := function.Lookup(name)
-			return entry.Class != function.Scalar || entry.Volatile || entry.Min == 0 && name != "array" && name != "map" || name[0] < 'a'
+			return entry.Class != function.Scalar || entry.Volatile || entry.Max == 0 || !g.callable(name)
 		})
 	}
-	name := pick(g.Rand, g.functions)
+	// The name with the least hash wins, so a new function takes few cases from the others.
+	draw := g.Rand.Uint64()
+	name := slices.MinFunc(g.functions, func(a, b string) int {
+		return cmp.Compare(xxh3.HashStringSeed(a, draw), xxh3.HashStringSeed(b, draw))
+	})
 	entry := function.Lookup(name)
 	count := max(entry.Min, 1) + g.Rand.IntN(3)
 	if entry.Max != function.Any {
@@ -159,6 +166,12 @@ func (g *Generator) callForm() string {
 		args[i] = pick(g.Rand, []string{"$A", "$A", "$S"})
 	}
 	return name + "(" + strings.Join(args, ", ") + ")"
+}
+
+// callable leaves out the registry's names that stand for other syntax, and that an engine has no call for.
+func (g *Generator) callable(name string) bool {
+	keyword := name == "extract" || name == "regexp" || name == "rlike"
+	return name != "[]" && name != "." && name != "json_field" && (g.Session.Target.IsSpark() || !keyword)
 }
 
 func (g *Generator) fill(form string, depth int) string {

@@ -6,7 +6,8 @@ import sys
 replies = os.fdopen(os.dup(1), "w")
 os.dup2(2, 1)  # The JVM inherits stdout, and must not write among the replies.
 
-from py4j.protocol import Py4JJavaError
+import py4j.java_gateway
+from py4j.protocol import Py4JJavaError, get_return_value
 from pyspark.sql import SparkSession
 
 spark = (
@@ -22,6 +23,8 @@ spark = (
     .getOrCreate()
 )
 spark.sparkContext.setLogLevel("OFF")
+# PySpark spends longer on turning an exception into one of its own than Spark does on a small query.
+py4j.java_gateway.get_return_value = get_return_value
 sessions = {}
 
 
@@ -53,7 +56,8 @@ def attempt(question):
     try:
         return answer(question)
     except Py4JJavaError as error:
-        return {"error": error.java_exception.toString().splitlines()[0][:200]}
+        cause = (error.java_exception.getMessage() or "").strip() or error.java_exception.toString()
+        return {"error": cause.splitlines()[0][:200]}
     except Exception as error:
         return {"error": (str(error).strip() or repr(error)).splitlines()[0][:200]}
 

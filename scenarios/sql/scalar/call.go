@@ -1,6 +1,7 @@
 package scalar
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -26,6 +27,8 @@ func (s *Scope) call(n *syntax.Call) (expr.Expr, error) {
 	case n.Distinct || n.IgnoreNulls || n.Filter != nil || n.WithinGroup != nil:
 		return nil, fmt.Errorf("%s is not an aggregate that skewscope knows, so it cannot have DISTINCT, FILTER, "+
 			"WITHIN GROUP or IGNORE NULLS", n.Name)
+	case macro < 0 && !s.Session.Target.IsSpark() && !function.HiveKnows(n.Name):
+		return nil, fmt.Errorf("%s is Spark's name for a function, and Hive 2.3 lacks it", n.Name)
 	case n.Name == "struct":
 		return s.structOf(n.Args)
 	case entry != nil && slices.ContainsFunc(n.Args, isLambda):
@@ -53,6 +56,9 @@ func (s *Scope) apply(name string, args ...expr.Expr) (expr.Expr, error) {
 	entry := function.Lookup(name)
 	if entry == nil {
 		return nil, text.Unknown("function", name, function.Names())
+	}
+	if name == "." && args[0].Type().Kind == batch.Map && !s.Session.Target.IsSpark() {
+		return nil, errors.New("in Hive a map's key goes in square brackets")
 	}
 	return entry.Call(s.Session, args...)
 }

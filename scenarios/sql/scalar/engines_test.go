@@ -19,6 +19,7 @@ func TestEnginesRandomExpressionsOnSpark(t *testing.T) {
 	exprtest.RunOnSpark(t, exprtest.Random(t, *seed, *count, target.Spark, target.SparkLegacy))
 }
 
-func TestEnginesRandomExpressionsOnHive(t *testing.T) {
-	exprtest.RunOnHive(t, exprtest.Random(t, *seed, *count/8, target.Hive))
+func TestEnginesExpressionsOnHive(t *testing.T) {
+	written := exprtest.Read(t, "testdata/operators.txt", "testdata/hive.txt")
+	exprtest.RunOnHive(t, append(written, exprtest.Random(t, *seed, *count/8, target.Hive)...))
 }

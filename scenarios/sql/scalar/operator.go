@@ -64,9 +64,9 @@ func (s *Scope) operands(nodes ...syntax.Expr) ([]expr.Expr, error) {
 		return nil, err
 	}
 	for i, n := range nodes {
-		// Beside a decimal, only an integer that is written out has fewer digits than its type.
+		// Beside a decimal, Spark gives fewer digits than its type has only to an integer that is written out.
 		_, written := n.(*syntax.Literal)
-		if _, constant := args[i].(expr.Literal); constant && !written && args[i].Type().Integer() {
+		if _, constant := args[i].(expr.Literal); constant && !written && args[i].Type().Integer() && s.Session.Target.IsSpark() {
 			args[i] = expr.Cast{Arg: args[i], To: args[i].Type()}
 		}
 		if _, explicit := n.(*syntax.Collate); explicit {
@@ -164,8 +164,7 @@ func (s *Scope) between(n *syntax.Between) (expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	test, err := s.Session.Between(args[0], args[1], args[2])
-	return s.negated(n.Not, test, err)
+	return s.Session.Between(args[0], args[1], args[2], n.Not)
 }
 
 func (s *Scope) like(n *syntax.Like) (expr.Expr, error) {

@@ -142,7 +142,9 @@ func TestPrintedExpressionsBindToThemselves(t *testing.T) {
 func TestLongExpressionsTakeLinearTime(t *testing.T) {
 	const terms, depth = 8000, 60
 	data := sample.Load(t, "")
-	nest := func(before, after string) string { return strings.Repeat(before, depth) + "n" + strings.Repeat(after, depth) }
+	nest := func(before, after string) string {
+		return strings.Repeat(before, depth) + "n" + strings.Repeat(after, depth)
+	}
 	for _, c := range []struct{ sql, want string }{
 		{"n" + strings.Repeat(" + n", terms-1), "(0, 60000)"},
 		{"n = 3" + strings.Repeat(" OR s = 'x'", terms), "(false, true)"},

@@ -1,0 +1,46 @@
+package function
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/expr"
+)
+
+// Most functions take a number or a date for a string. These list the arguments, from 0, for which an engine does not.
+var (
+	onlyStringsOnSpark = map[string][]int{
+		"array_join": {1, 2}, "date_part": {0}, "extract": {0}, "get_json_object": {0, 1}, "json_array_length": {0},
+		"json_object_keys": {0}, "mask": {0, 1, 2, 3, 4}, "parse_url": {0, 1, 2}, "soundex": {0}, "str_to_map": {0, 1, 2},
+		"to_unix_timestamp": {1}, "try_parse_url": {0, 1, 2}, "unix_timestamp": {1},
+	}
+	onlyStringsOnHive = map[string][]int{
+		"concat_ws": {0}, "encode": {0, 1}, "initcap": {0}, "length": {0}, "levenshtein": {0, 1}, "octet_length": {0},
+		"rlike": {0, 1}, "soundex": {0}, "substring_index": {0, 1}, "translate": {0, 1, 2},
+	}
+)
+
+// checkStrings refuses an argument that the engine would not cast to a string.
+func (e *Entry) checkStrings(s expr.Session, args []expr.Expr) error {
+	only := onlyStringsOnSpark[e.Name]
+	if !s.Target.IsSpark() {
+		only = onlyStringsOnHive[e.Name]
+	}
+	for i, arg := range args {
+		t := arg.Type()
+		measured := t.Kind == batch.Binary && (e.Name == "length" || e.Name == "octet_length")
+		if slices.Contains(only, i) && !isString(t) && t.Kind != batch.Null && !measured {
+			return fmt.Errorf("%s(%s): argument %d must be a string, not %s; cast it first", e.Name, e.Usage, i+1, t)
+		}
+	}
+	return nil
+}
+
+// sparkNames are other names, which Hive 2.3 does not have, for functions that it does have.
+var sparkNames = []string{
+	"cardinality", "char", "curdate", "date_diff", "dateadd", "getdate", "len", "now", "position", "random", "regexp_like", "signum",
+}
+
+// HiveKnows reports whether Hive 2.3 has this name for a function that is OnHive.
+func HiveKnows(name string) bool { return !slices.Contains(sparkNames, name) }
