@@ -79,7 +79,8 @@ func compareWithHive(t *testing.T, setup string, groups [][]hiveCase) (failed []
 	for _, group := range groups {
 		script += hiveQueries(group)
 	}
-	outputs := runHive(t, script, 2*len(groups))
+	outputs := strings.Split(RunHive(t, script), markOutput)[1:]
+	require.Len(t, outputs, 2*len(groups))
 	for g, group := range groups {
 		answers, ok := readAnswers(group, outputs[2*g], outputs[2*g+1])
 		if !ok && len(group) > 1 {
@@ -101,8 +102,8 @@ const (
 	markOutput    = "cases.mark is undefined\n"
 )
 
-// runHive gives what Hive prints after each of the script's marks.
-func runHive(t *testing.T, script string, marks int) []string {
+// RunHive gives what a script prints on a live Hive 2.3. A statement that fails does not stop it.
+func RunHive(t *testing.T, script string) string {
 	root, err := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}").Output()
 	require.NoError(t, err)
 	path := filepath.Join(t.TempDir(), "cases.sql")
@@ -113,12 +114,12 @@ func runHive(t *testing.T, script string, marks int) []string {
 		"hive.cli.errors.ignore=true", "hive.variable.substitute=false", "hive.strict.checks.type.safety=false")
 	cmd.Stderr = &log
 	out, err := cmd.Output() // It is an error if any statement failed, so the last mark tells whether Hive got to the end.
-	outputs := strings.Split(string(out), markOutput)[1:]
-	require.Equal(t, marks+1, len(outputs), "%v: %s", err, log.Bytes()[max(log.Len()-2000, 0):]) //nolint:testifylint // Len prints them.
+	printed, finished := strings.CutSuffix(string(out), markOutput)
+	require.True(t, finished, "%v: %s", err, log.Bytes()[max(log.Len()-2000, 0):])
 	for _, cause := range slices.Compact(hiveFailure.FindAllString(log.String(), -1)) {
 		t.Log(cause)
 	}
-	return outputs
+	return printed
 }
 
 var (
