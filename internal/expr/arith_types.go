@@ -182,7 +182,7 @@ var (
 		Name: "negative",
 		Expand: func(s Session, x Expr, _ []Expr) (Expr, error) {
 			if x.Type().Precision > scalaDigits && s.Target.IsSpark() {
-				x = Call{inScalaDigits, []Expr{x}, x.Type()}
+				x = Call{Func: inScalaDigits, Args: []Expr{x}, Result: x.Type()}
 			}
 			zero := batch.NewVector(x.Type(), nil)
 			zero.SetUnscaled(batch.Int(batch.Int64, 0).Vector())

@@ -13,7 +13,7 @@ func (s Session) Between(x, low, high Expr, not bool) (Expr, error) {
 		if err != nil || isOpaque(meaning) {
 			return f.Unknown([]Expr{x, low, high}), err
 		}
-		return s.Fold(Call{f, []Expr{x, low, high}, boolean}), nil
+		return s.Fold(Call{Func: f, Args: []Expr{x, low, high}, Result: boolean}), nil
 	}
 	test, err := s.Expand(f, x, low, high)
 	if err != nil || !not {
@@ -25,7 +25,7 @@ func (s Session) Between(x, low, high Expr, not bool) (Expr, error) {
 // mayBeNullBeside reports whether an end may be NULL once it has the type in which it is compared with x.
 func (s Session) mayBeNullBeside(end, x Expr) bool {
 	test, err := s.Compare("=", Ref(batch.Field{Type: x.Type()}), end)
-	return err != nil || !isLiteral(end) || isLiteral(test)
+	return err != nil || !IsLiteral(end) || IsLiteral(test)
 }
 
 // withinEnds tests x against each end.
@@ -74,7 +74,7 @@ func newHiveBetween(operator string) *Function {
 			if isOpaque(low) || isOpaque(high) {
 				return both.Unknown([]Expr{low, high}), nil
 			}
-			return Call{both, []Expr{low, high}, boolean}, nil
+			return Call{Func: both, Args: []Expr{low, high}, Result: boolean}, nil
 		},
 	}
 }

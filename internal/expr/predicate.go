@@ -112,7 +112,7 @@ func (s Session) Logic(op string, args ...Expr) (_ Expr, err error) {
 	switch {
 	case len(conds) == 1:
 		return conds[0], nil
-	case op == "AND" && !s.Target.IsSpark() && slices.ContainsFunc(conds, isNullLiteral):
+	case op == "AND" && !s.Target.IsSpark() && slices.ContainsFunc(conds, IsNullLiteral):
 		return nil, errors.New("AND with a constant NULL is not modelled as Hive computes it")
 	case slices.ContainsFunc(conds, isOpaque):
 		return infixUnknown(op, conds...), nil

@@ -34,7 +34,7 @@ var forms = strings.Split("$A $O $A|$A $O $A|$A $O $S|$A $O $S|$A $O $A|$A $C $A
 	"$A IN ($S, $S)|$A NOT IN ($S, $A, $S)|($A, 1) IN (($S, 1), ($S, 2))|$A BETWEEN $S AND $S|$A NOT BETWEEN $A AND $S|"+
 	"$A LIKE $A|$A NOT ILIKE $A|$A LIKE ANY ('a%', '%1')|$A NOT LIKE ALL ('_', '%c')|$A RLIKE $A|"+
 	"CASE WHEN $B THEN $A ELSE $A END|CASE WHEN $B THEN $A WHEN $B THEN $S END|CASE $A WHEN $S THEN $A ELSE $A END|"+
-	"if($B, $A, $S)|coalesce($A, $A)|$A[$A]|$A.p", "|")
+	"if($B, $A, $S)|coalesce($A, $A)|$A[$A]|$A.p|transform($A, v -> v $O $A)|filter($A, v -> v $C $A)", "|")
 
 var (
 	operators   = strings.Fields("+ + + - - - * * * / / % % DIV & | ^ || << >>")
