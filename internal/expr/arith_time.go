@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"fmt"
 	"math"
 	"time"
 
@@ -31,6 +32,9 @@ func (c *calculator) times() error {
 			words[i], fits = c.scaleInterval(subject.Words[i], other.Value(i))
 		default:
 			words[i], fits = operate(subject.Words[i], other.Words[i])
+		}
+		if !c.Target.IsSpark() && !c.out.IsNull(i) && !(plainOnHive(subject, i) && plainOnHive(other, i) && plainOnHive(c.out, i)) {
+			return fmt.Errorf("%s %s %s is not modelled as Hive computes it", c.left.Value(i), c.Op, c.right.Value(i))
 		}
 		if !fits {
 			if err := c.invalid(c.out, i, "INTERVAL_ARITHMETIC_OVERFLOW"); err != nil {
@@ -123,4 +127,17 @@ func (c *calculator) scaleInterval(length int64, by batch.Value) (result int64, 
 	}
 	x, fits := target.IntervalValue(c.Type(), exact)
 	return x.Word, fits
+}
+
+// plainOnHive reports whether Hive computes with a value as Spark does. It has another calendar before October 1582,
+// prints only four digits of a year, and mistakes a fraction of a second before 1970.
+func plainOnHive(v *batch.Vector, i int) bool {
+	const firstDay, lastDay = -141_427, 2_932_896
+	switch w := v.Words[i]; {
+	case v.Type == date:
+		return w >= firstDay && w <= lastDay
+	case v.Type.Instant():
+		return w >= firstDay*calendar.Day && w < (lastDay+1)*calendar.Day && (w >= 0 || w%calendar.Second == 0)
+	}
+	return true
 }

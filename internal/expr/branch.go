@@ -77,7 +77,14 @@ var switchCase = &Function{
 }
 
 // Switch is CASE with an operand, which is compared with each of whens. values is as for Case.
-func (s Session) Switch(x Expr, whens, values []Expr) (Expr, error) {
+func (s Session) Switch(x Expr, whens, values []Expr) (_ Expr, err error) {
+	compared := append([]Expr{x}, whens...)
+	if !s.Target.IsSpark() && !slices.ContainsFunc(compared, isOpaque) { // Hive gives them all one type, as it does in IN.
+		if compared, err = s.Unify(compared); err != nil {
+			return nil, err
+		}
+		x, whens = compared[0], compared[1:]
+	}
 	return s.Expand(switchCase, append([]Expr{x}, interleave(whens, values)...)...)
 }
 

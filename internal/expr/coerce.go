@@ -25,7 +25,25 @@ func (s Session) Cast(e Expr, to batch.Type, try bool) (Expr, error) {
 	if x, ok := s.namedTime(e, to); ok {
 		return Literal{x}, nil
 	}
+	if s.roundsForText(e.Type(), to) {
+		e = s.convert(e, hiveDecimal, false)
+	}
 	return s.convert(e, to, try), nil
+}
+
+// hiveDecimal is the type through which Hive passes a decimal that CAST makes a string.
+var hiveDecimal = batch.DecimalType(batch.MaxPrecision, 18)
+
+func (s Session) roundsForText(from, to batch.Type) bool {
+	return !s.Target.IsSpark() && from.Kind == batch.Decimal && to.Text() && !target.Widens(from, hiveDecimal)
+}
+
+// castUnasked is Cast where the SQL has none.
+func (s Session) castUnasked(e Expr, to batch.Type) (Expr, error) {
+	if s.roundsForText(e.Type(), to) {
+		return nil, fmt.Errorf("how Hive takes a %s as a string here is not modelled; cast it first", e.Type())
+	}
+	return s.Cast(e, to, false)
 }
 
 // asModelled ends a refusal with a word that Hive itself might not refuse.
@@ -92,7 +110,7 @@ func (s Session) Implicit(e Expr, to batch.Type) (Expr, error) {
 	if !isOpaque(e) && !s.Target.CastsUnasked(e.Type(), to) {
 		return nil, fmt.Errorf("expected %s, not %s; cast it first", to, e.Type())
 	}
-	return s.Cast(e, to, false)
+	return s.castUnasked(e, to)
 }
 
 // Common is the type in which values meet in CASE, coalesce, an array, UNION or VALUES. It is Opaque if any of them is.
@@ -126,7 +144,7 @@ func (s Session) Unify(args []Expr) ([]Expr, error) {
 func (s Session) castAll(args []Expr, to batch.Type) (_ []Expr, err error) {
 	cast := make([]Expr, len(args))
 	for i, arg := range args {
-		if cast[i], err = s.Cast(arg, to, false); err != nil {
+		if cast[i], err = s.castUnasked(arg, to); err != nil {
 			return nil, err
 		}
 	}

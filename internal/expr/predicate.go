@@ -37,6 +37,9 @@ func (s Session) Compare(op string, left, right Expr) (Expr, error) {
 	if common.Nested() && !s.Target.IsSpark() {
 		return nil, fmt.Errorf("values of type %s cannot be compared in Hive", common)
 	}
+	if op == "<=>" && !s.Target.IsSpark() && a.Text() != b.Text() && a.Kind != batch.Null && b.Kind != batch.Null {
+		return nil, fmt.Errorf("<=> on %s and %s is not modelled as Hive computes it; cast one of them", a, b)
+	}
 	args, err := s.castAll([]Expr{left, right}, common)
 	if err != nil {
 		return nil, err
@@ -112,8 +115,8 @@ func (s Session) Logic(op string, args ...Expr) (_ Expr, err error) {
 	switch {
 	case len(conds) == 1:
 		return conds[0], nil
-	case op == "AND" && !s.Target.IsSpark() && slices.ContainsFunc(conds, IsNullLiteral):
-		return nil, errors.New("AND with a constant NULL is not modelled as Hive computes it")
+	case !s.Target.IsSpark() && slices.ContainsFunc(conds, IsNullLiteral) && (op == "AND" || slices.Contains(Types(args), batch.Type{})):
+		return nil, fmt.Errorf("%s with a constant NULL is not modelled as Hive computes it", op)
 	case slices.ContainsFunc(conds, isOpaque):
 		return infixUnknown(op, conds...), nil
 	}

@@ -104,7 +104,7 @@ func (c Caster) rowCast(from, to batch.Type) rowCast {
 	case to.Integer():
 		return c.toInteger
 	}
-	return toDecimal
+	return c.toDecimal
 }
 
 func dated(t batch.Type) bool { return t.Kind == batch.Date || t.Instant() }

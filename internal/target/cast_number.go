@@ -125,9 +125,12 @@ func Saturate(f float64) int64 {
 
 func finite(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) }
 
-func toDecimal(dst, src *batch.Vector, i int) bool {
+func (c Caster) toDecimal(dst, src *batch.Vector, i int) bool {
+	if src.Type.Kind == batch.Float32 && !c.Target.IsSpark() {
+		return appendFloatAsDecimal(dst, batch.WordFloat(src.Words[i]), 32)
+	}
 	if src.Type.Float() {
-		return appendFloatAsDecimal(dst, batch.WordFloat(src.Words[i]))
+		return appendFloatAsDecimal(dst, batch.WordFloat(src.Words[i]), 64)
 	}
 	n, fits := batch.Rescale(src.Unscaled(i), src.Type.Scale, dst.Type)
 	if fits {
@@ -136,13 +139,13 @@ func toDecimal(dst, src *batch.Vector, i int) bool {
 	return fits
 }
 
-// appendFloatAsDecimal goes by way of the double's text, as Java does. NaN is NULL even under ANSI rules.
-func appendFloatAsDecimal(dst *batch.Vector, f float64) bool {
+// appendFloatAsDecimal goes by way of the number's text, as Java does. NaN is NULL even under ANSI rules.
+func appendFloatAsDecimal(dst *batch.Vector, f float64, bits int) bool {
 	if !finite(f) {
 		dst.AppendNull()
 		return true
 	}
-	n, _, fits := batch.ParseDecimal(dst.Type, FormatFloat(f, 64))
+	n, _, fits := batch.ParseDecimal(dst.Type, FormatFloat(f, bits))
 	if fits {
 		dst.AppendUnscaled(n)
 	}

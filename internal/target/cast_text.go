@@ -77,7 +77,7 @@ func (c Caster) formatDecimal(x batch.Value) string {
 	return sign + strings.TrimSuffix(digits[:1]+"."+digits[1:], ".") + "E" + strconv.Itoa(exponent)
 }
 
-// FormatFloat writes a float of 32 or 64 bits as Java 17's toString does.
+// FormatFloat writes a float of 32 or 64 bits as Java's toString does, with the fewest digits that tell it from others.
 func FormatFloat(f float64, bits int) string {
 	switch size := math.Abs(f); {
 	case math.IsNaN(f):
@@ -88,8 +88,6 @@ func FormatFloat(f float64, bits int) string {
 		return "Infinity"
 	case f == 0 || size >= 1e-3 && size < 1e7:
 		return withPoint(strconv.FormatFloat(f, 'f', -1, bits))
-	case size >= 1 && size < 1<<63 && f == math.Trunc(f):
-		return formatWhole(uint64(f), bits)
 	}
 	digits, exponent, _ := strings.Cut(strconv.FormatFloat(f, 'e', -1, bits), "e")
 	if len(digits) == 1 { // The second digit is there in any case, and is the nearest one.
@@ -97,21 +95,6 @@ func FormatFloat(f float64, bits int) string {
 	}
 	power, _ := strconv.Atoi(exponent) // FormatFloat wrote it.
 	return digits + "E" + strconv.Itoa(power)
-}
-
-// formatWhole keeps the digits that are above a quarter of the float's spacing. That may be more than it takes to
-// tell the float from its neighbours.
-func formatWhole(n uint64, bits int) string {
-	significant := 53
-	if bits == 32 {
-		significant = 24
-	}
-	unit := uint64(1)
-	for noise := math.Ldexp(1, math.Ilogb(float64(n))-significant-1); noise >= 10; noise /= 10 {
-		unit *= 10
-	}
-	digits := strconv.FormatUint((n+unit/2)/unit*unit, 10)
-	return withPoint(strings.TrimSuffix(digits[:1]+"."+strings.TrimRight(digits[1:], "0"), ".")) + "E" + strconv.Itoa(len(digits)-1)
 }
 
 func withPoint(number string) string {

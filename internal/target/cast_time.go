@@ -59,7 +59,7 @@ func (c Caster) fromTimestamp(dst, src *batch.Vector, i int) bool {
 	whole, seconds := batch.FloorDiv(micros, calendar.Second), float64(micros)/1e6
 	switch to := dst.Type; {
 	case to.Kind == batch.Decimal:
-		return appendFloatAsDecimal(dst, seconds)
+		return appendFloatAsDecimal(dst, seconds, 64)
 	case to.Kind == batch.Float32:
 		dst.AppendWord(batch.FloatWord(float64(float32(seconds))))
 	case to.Float():

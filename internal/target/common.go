@@ -110,6 +110,8 @@ func (t Target) wider(low, high batch.Type) (batch.Type, bool) {
 		return t.CommonNumber(low, high), true
 	case isString(low) && high.Kind == batch.Binary:
 		return high, t.ANSI()
+	case dated(low) && dated(high) && !t.IsSpark():
+		return high, false
 	case low.Text() || !isString(high):
 		return t.tightest(low, high)
 	case t.ANSI() && low.Numeric():

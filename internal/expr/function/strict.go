@@ -16,8 +16,8 @@ var (
 		"to_unix_timestamp": {1}, "try_parse_url": {0, 1, 2}, "unix_timestamp": {1},
 	}
 	onlyStringsOnHive = map[string][]int{
-		"concat_ws": {0}, "encode": {0, 1}, "initcap": {0}, "length": {0}, "levenshtein": {0, 1}, "octet_length": {0},
-		"rlike": {0, 1}, "soundex": {0}, "substring_index": {0, 1}, "translate": {0, 1, 2},
+		"concat_ws": {0}, "encode": {0, 1}, "initcap": {0}, "length": {0}, "levenshtein": {0, 1}, "ltrim": {0},
+		"octet_length": {0}, "rlike": {0, 1}, "rtrim": {0}, "soundex": {0}, "substring_index": {0, 1}, "translate": {0, 1, 2}, "trim": {0},
 	}
 )
 
@@ -27,10 +27,13 @@ func (e *Entry) checkStrings(s expr.Session, args []expr.Expr) error {
 	if !s.Target.IsSpark() {
 		only = onlyStringsOnHive[e.Name]
 	}
-	for i, arg := range args {
-		t := arg.Type()
+	for _, i := range only {
+		if i >= len(args) {
+			break
+		}
+		t := args[i].Type()
 		measured := t.Kind == batch.Binary && (e.Name == "length" || e.Name == "octet_length")
-		if slices.Contains(only, i) && !isString(t) && t.Kind != batch.Null && !measured {
+		if !isString(t) && t.Kind != batch.Null && !measured {
 			return fmt.Errorf("%s(%s): argument %d must be a string, not %s; cast it first", e.Name, e.Usage, i+1, t)
 		}
 	}

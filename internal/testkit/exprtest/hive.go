@@ -130,13 +130,18 @@ var (
 	hiveTypes    = strings.NewReplacer("interval_day_time", "interval day to second", "interval_year_month", "interval year to month")
 )
 
+// printedAsIs reports whether Hive cannot cast a type to a string, or loses digits if it does.
+func printedAsIs(t batch.Type) bool {
+	return t.Nested() || t.Interval() || t.Kind == batch.Null || t.Kind == batch.Decimal
+}
+
 // hiveQueries asks for the cases' types and then their values. Text comes as hex, so that each row is one line.
 func hiveQueries(group []hiveCase) string {
 	var plain, values []string
 	for _, c := range group {
 		sql := strings.ReplaceAll(c.SQL, ";", `\073`)
 		value := "hex(CAST(" + sql + " AS string))"
-		if c.result.Nested() || c.result.Kind == batch.Null || c.result.Interval() {
+		if printedAsIs(c.result) {
 			value = sql
 		} else if c.result.Kind == batch.Binary {
 			value = "hex(" + sql + ")"
@@ -162,7 +167,7 @@ func readAnswers(group []hiveCase, plan, rows string) (answers []oracle.Answer, 
 		}
 		for i, written := range cells {
 			cell := &written
-			if decoded, err := hex.DecodeString(written); err == nil {
+			if decoded, err := hex.DecodeString(written); err == nil && !printedAsIs(group[i].result) {
 				cell = new(string([]rune(string(decoded))))
 			} else if written == "NULL" {
 				cell = nil
@@ -232,6 +237,9 @@ func (d *Data) stored(x batch.Value, separator rune) string {
 func (d *Data) hiveText(x batch.Value) string {
 	if x.Type.Nested() {
 		return d.json(x)
+	}
+	if x.Type.Kind == batch.Decimal {
+		return x.String()
 	}
 	return d.text(target.Hive, x)
 }

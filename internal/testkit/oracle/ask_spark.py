@@ -1,4 +1,5 @@
 """Answers questions with real Spark: one JSON object a line in, and one out."""
+import itertools
 import json
 import os
 import sys
@@ -74,17 +75,22 @@ def answer_merged(group, table):
     return answer_merged(group[:half], table) + answer_merged(group[half:], table)
 
 
+def answer_all(questions):
+    """Answers questions that have one setup."""
+    answers, tables = {}, {}
+    for i, question in enumerate(questions):
+        if question.get("merge"):
+            tables.setdefault(question["sql"].rpartition(" FROM ")[2], []).append(i)
+        else:
+            answers[i] = attempt(question)
+    for table, positions in tables.items():
+        for start in range(0, len(positions), MERGED):
+            some = positions[start : start + MERGED]
+            answers.update(zip(some, answer_merged([questions[i] for i in some], table)))
+    return [answers[i] for i in range(len(questions))]
+
+
 MERGED = 32
-questions = [json.loads(line) for line in sys.stdin]
-answers, groups = {}, {}
-for i, question in enumerate(questions):
-    if question.get("merge"):
-        groups.setdefault((json.dumps(question.get("setup")), question["sql"].rpartition(" FROM ")[2]), []).append(i)
-    else:
-        answers[i] = attempt(question)
-for (_, table), positions in groups.items():
-    for start in range(0, len(positions), MERGED):
-        some = positions[start : start + MERGED]
-        answers.update(zip(some, answer_merged([questions[i] for i in some], table)))
-for i in range(len(questions)):
-    print(json.dumps(answers[i]), file=replies, flush=True)
+for _, alike in itertools.groupby(map(json.loads, sys.stdin), lambda question: question.get("setup")):
+    for reply in answer_all(list(alike)):
+        print(json.dumps(reply), file=replies, flush=True)

@@ -42,10 +42,11 @@ var script string
 func Ask(t testing.TB, questions []Question) []Answer {
 	t.Helper()
 	dir := os.Getenv("SKEWSCOPE_ANSWERS")
-	if dir == "" {
-		return askSpark(t, questions)
-	}
 	answers := make([]Answer, len(questions))
+	if dir == "" {
+		askSpark(t, questions, func(i int, answer Answer) { answers[i] = answer })
+		return answers
+	}
 	var missing []Question
 	var positions []int
 	for i, q := range questions {
@@ -54,10 +55,10 @@ func Ask(t testing.TB, questions []Question) []Answer {
 		}
 	}
 	require.NoError(t, os.MkdirAll(dir, 0o777))
-	for i, answer := range askSpark(t, missing) {
+	askSpark(t, missing, func(i int, answer Answer) {
 		answers[positions[i]] = answer
 		require.NoError(t, os.WriteFile(filepath.Join(dir, missing[i].key()), jsonLines(t, []Answer{answer}), 0o666))
-	}
+	})
 	return answers
 }
 
@@ -65,18 +66,26 @@ func (q Question) key() string {
 	return fmt.Sprintf("%016x", xxh3.HashString(fmt.Sprintf("{%q %q}", q.Setup, q.SQL)))
 }
 
-func askSpark(t testing.TB, questions []Question) []Answer {
+// askSpark passes on each answer as it comes, so that a run that is cut short has kept those so far.
+func askSpark(t testing.TB, questions []Question, take func(i int, answer Answer)) {
 	if len(questions) == 0 {
-		return nil
+		return
 	}
 	var log bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), "python", "-c", script)
 	cmd.Dir, cmd.Stdin, cmd.Stderr = t.TempDir(), bytes.NewReader(jsonLines(t, questions)), &log
-	out, err := cmd.Output()
+	out, err := cmd.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, cmd.Start())
+	replies, answered := json.NewDecoder(out), 0
+	for ; replies.More(); answered++ {
+		var answer Answer
+		require.NoError(t, replies.Decode(&answer))
+		take(answered, answer)
+	}
+	err = cmd.Wait()
 	require.NoError(t, err, log.String())
-	answers := readLines[Answer](t, out)
-	require.Len(t, answers, len(questions))
-	return answers
+	require.Equal(t, len(questions), answered)
 }
 
 var record = flag.Bool("record", false, "ask Spark again, and rewrite the recorded answers")
