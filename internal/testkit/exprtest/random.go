@@ -169,9 +169,10 @@ func (g *Generator) callForm() string {
 }
 
 // callable leaves out the registry's names that stand for other syntax, and that an engine has no call for.
+// Hive's nullif fails on a column of a text file, which is how the rows reach it.
 func (g *Generator) callable(name string) bool {
-	keyword := name == "extract" || name == "regexp" || name == "rlike"
-	return name != "[]" && name != "." && name != "json_field" && (g.Session.Target.IsSpark() || !keyword)
+	notOnHive := name == "nullif" || name == "extract" || name == "regexp" || name == "rlike"
+	return name != "[]" && name != "." && name != "json_field" && (g.Session.Target.IsSpark() || !notOnHive)
 }
 
 func (g *Generator) fill(form string, depth int) string {

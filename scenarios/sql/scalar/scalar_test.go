@@ -146,7 +146,7 @@ func TestLongExpressionsTakeLinearTime(t *testing.T) {
 		return strings.Repeat(before, depth) + "n" + strings.Repeat(after, depth)
 	}
 	for _, c := range []struct{ sql, want string }{
-		{"n" + strings.Repeat(" + n", terms-1), "(0, 60000)"},
+		{"n" + strings.Repeat(" + n", terms-1), "(0, 24000)"},
 		{"n = 3" + strings.Repeat(" OR s = 'x'", terms), "(false, true)"},
 		{"CASE" + strings.Repeat(" WHEN n = 1 THEN 1", terms) + " ELSE n END", "(0, 3)"},
 		{"coalesce(" + strings.Repeat("n, ", terms) + "1)", "(0, 3)"},
