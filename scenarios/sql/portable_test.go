@@ -22,7 +22,7 @@ func TestScriptsKeepAnExpressionsValues(t *testing.T) {
 		if err != nil || e.Type().Kind == batch.Null {
 			continue
 		}
-		written := w.style(func(f batch.Field) string { return quoteName(f.Name) }).Format(e)
+		written := w.style(func(f batch.Field) string { return Quote(f.Name) }).Format(e)
 		again, err := exprtest.Bind(session, data.Fields, written)
 		require.NoError(t, err, "%s as %s", c.SQL, written)
 		want, _ := data.Evaluate(t, session.Target, e) // A failure gives no values.
