@@ -156,7 +156,7 @@ func (r *rig) requireRows(want, got []batch.Tuple, format string, args ...any) {
 		x, y := batch.WordFloat(a.Word), batch.WordFloat(b.Word)
 		return a == b || a.Type.Float() && a.Null == b.Null && math.Abs(x-y) <= 1e-9*max(math.Abs(x), 1)
 	}
-	require.Equalf(r, len(want), len(got), "rows: "+format, args...)
+	require.Lenf(r, got, len(want), format, args...)
 	for i, row := range want {
 		if !slices.EqualFunc(row, got[i], same) {
 			r.Fatalf("row %d is\n%s, not\n%s\n%s", i, got[i].Label(), row.Label(), fmt.Sprintf(format, args...))

@@ -75,9 +75,10 @@ func (w *writer) build(n plan.Node) *query {
 		return w.sort(n)
 	case *plan.Window:
 		return w.window(n)
-	default:
-		panic(fmt.Sprintf("sql: a scenario has no node %T", n))
+	case *plan.Script, *plan.Output, *plan.Values, *plan.Series, *plan.Hint, *plan.Subquery, *plan.Generate, *plan.Limit,
+		*plan.Sample, *plan.SetOp:
 	}
+	panic(fmt.Sprintf("sql: a scenario has no node %T", n))
 }
 
 // terms gives each part of an AND a line of its own.
