@@ -96,6 +96,7 @@ func (env Env) inPieces(result batch.Type, rows int, k Kernel) Kernel {
 
 // perEntry runs a kernel of one operand once for each entry of a dictionary, and not for each row.
 func (env Env) perEntry(result batch.Type, k Kernel) Kernel {
+	const mostEntries = 1 << 19 // Each task keeps the results.
 	var dict, results *batch.Vector
 	var seen int
 	var tried bool
@@ -110,7 +111,7 @@ func (env Env) perEntry(result batch.Type, k Kernel) Kernel {
 		}
 		// A large dictionary may serve only a few rows, so it has to earn the work first.
 		seen += args.Len
-		if !tried && 4*seen >= dict.Len() {
+		if !tried && dict.Len() <= min(4*seen, mostEntries) {
 			tried = true
 			// An entry that fails may be one that no row has, so the rows then speak for themselves.
 			if v, err := forAll(batch.Of(dict)); err == nil {

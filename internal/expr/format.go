@@ -180,11 +180,12 @@ var chainLevels = map[string]int{
 	"%s + %s": 1, "%s - %s": 1, "%s * %s": 2, "%s / %s": 2, "%s %% %s": 2, "%s DIV %s": 2, "%s & %s": 3, "%s | %s": 4, "%s ^ %s": 5,
 }
 
-var tryNames = map[string]string{"+": "try_add", "-": "try_subtract", "*": "try_multiply", "/": "try_divide", "%": "try_mod"}
+// TryNames has the function that stands for each operator of an Arith with Try.
+var TryNames = map[string]string{"+": "try_add", "-": "try_subtract", "*": "try_multiply", "/": "try_divide", "%": "try_mod"}
 
 func (e Arith) form() string {
 	if e.Try {
-		return tryNames[e.Op] + "(%s, %s)"
+		return TryNames[e.Op] + "(%s, %s)"
 	}
 	return "%s " + quoteForm(e.Op) + " %s"
 }

@@ -20,7 +20,8 @@ func quoteName(name string) string { return "`" + strings.ReplaceAll(name, "`", 
 func QuoteString(s string) string {
 	var out strings.Builder
 	for i, r := range s {
-		special := strings.ContainsRune(`'"\;$`+"`", r) || r == '-' && strings.HasPrefix(s[i:], "--") || r == '*' && i > 0 && s[i-1] == '/'
+		startsComment := strings.HasPrefix(s[i:], "--") || r == '*' && i > 0 && s[i-1] == '/'
+		special := startsComment || strings.ContainsRune(`'"\;$`+"`", r)
 		if special || r < 0x10000 && !unicode.IsGraphic(r) {
 			fmt.Fprintf(&out, `\u%04X`, r)
 		} else {

@@ -30,7 +30,8 @@ func (env Env) cast(e Cast, out *batch.Vector) Kernel {
 			return nil, env.Fail(class, message, x.Label(), e.To)
 		}
 		if x.Type.Text() {
-			return nil, env.Fail(class, message+"; with ANSI mode off it becomes NULL, which --target spark-legacy models", x.Label(), e.To)
+			const hint = "; with ANSI mode off it becomes NULL, which --target spark-legacy models"
+			return nil, env.Fail(class, message+hint, x.Label(), e.To)
 		}
 		return nil, env.FailANSI(class, message, x.Label(), e.To)
 	}

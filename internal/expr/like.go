@@ -101,7 +101,8 @@ func (s Session) parseLike(pattern string, escape rune) (likePattern, error) {
 		if rest[0] == escape {
 			escaped := len(rest) > 1 && (rest[1] == '%' || rest[1] == '_' || rest[1] == escape && s.Target.IsSpark())
 			if !escaped && s.Target.IsSpark() {
-				return likePattern{}, s.Fail("INVALID_FORMAT", "in the pattern %q, only _, %% or itself may follow %c", pattern, escape)
+				const message = "in the pattern %q, only _, %% or itself may follow %c"
+				return likePattern{}, s.Fail("INVALID_FORMAT", message, pattern, escape)
 			}
 			rest, special = rest[batch.Bit(escaped):], false
 		}

@@ -112,10 +112,11 @@ func (s Session) Logic(op string, args ...Expr) (_ Expr, err error) {
 			return nil, err
 		}
 	}
+	bareNull := slices.Contains(Types(args), batch.Null.Type())
 	switch {
 	case len(conds) == 1:
 		return conds[0], nil
-	case !s.Target.IsSpark() && slices.ContainsFunc(conds, IsNullLiteral) && (op == "AND" || slices.Contains(Types(args), batch.Type{})):
+	case !s.Target.IsSpark() && (bareNull || op == "AND" && slices.ContainsFunc(conds, IsNullLiteral)):
 		return nil, fmt.Errorf("%s with a constant NULL is not modelled as Hive computes it", op)
 	case slices.ContainsFunc(conds, isOpaque):
 		return infixUnknown(op, conds...), nil

@@ -21,8 +21,7 @@ func init() {
 		onNested("array_append", "array, value", 2, 2, bindInsert, insertAt(false)).takingNull(),
 		onNested("array_prepend", "array, value", 2, 2, bindInsert, insertAt(true)).takingNull(),
 		onNested("array_repeat", "value, count", 2, 2, bindArrayRepeat, repeatElement).takingNull(),
-		onNested("array_join", "array, separator[, text for NULL]", 2, 3,
-			takes(stringType, stringArrayType, stringType), joinArray),
+		onNested("array_join", "array, separator[, text for NULL]", 2, 3, bindArrayJoin, joinArray),
 		onNested("flatten", "array of arrays", 1, 1, bindFlatten, flattenArrays),
 		onNested("arrays_zip", "array, ...", 0, Any, bindArraysZip, zipArrays),
 	)
@@ -158,6 +157,10 @@ func insertAt(front bool) func(*nestedRow) error {
 		}
 		return r.finish(r.Bytes(0), r.asElement(1))
 	}
+}
+
+func bindArrayJoin(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
+	return exactly(stringType, stringArrayType, stringType, stringType)(s, args)
 }
 
 func bindArrayRepeat(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {

@@ -12,25 +12,30 @@ import (
 // rewriter is the type of an Entry's Rewrite.
 type rewriter = func(expr.Session, []expr.Expr) (expr.Expr, error)
 
+// rewrittenAs is the entry of a function that is another way to write some expression.
+func rewrittenAs(name, usage string, least, most int, rewrite rewriter) Entry {
+	return Entry{Function: expr.Function{Name: name}, Usage: usage, Min: least, Max: most, Rewrite: rewrite}
+}
+
 func init() {
 	register("Conditions and NULLs",
-		Entry{Function: expr.Function{Name: "if"}, Rewrite: rewriteIf, Usage: "condition, then, else", Min: 3, Max: 3, OnHive: true},
-		Entry{Function: expr.Function{Name: "coalesce"}, Rewrite: rewriteCoalesce, Usage: "value, ...", Min: 1, Max: Any, OnHive: true},
-		Entry{Function: expr.Function{Name: "nvl"}, Rewrite: rewriteCoalesce, Usage: "value, default", Min: 2, Max: 2, OnHive: true},
-		Entry{Function: expr.Function{Name: "ifnull"}, Rewrite: rewriteCoalesce, Usage: "value, default", Min: 2, Max: 2},
-		Entry{Function: expr.Function{Name: "nvl2"}, Rewrite: rewriteNvl2, Usage: "value, if not NULL, if NULL", Min: 3, Max: 3},
+		rewrittenAs("if", "condition, then, else", 3, 3, rewriteIf).alsoOnHive(),
+		rewrittenAs("coalesce", "value, ...", 1, Any, rewriteCoalesce).alsoOnHive(),
+		rewrittenAs("nvl", "value, default", 2, 2, rewriteCoalesce).alsoOnHive(),
+		rewrittenAs("ifnull", "value, default", 2, 2, rewriteCoalesce),
+		rewrittenAs("nvl2", "value, if not NULL, if NULL", 3, 3, rewriteNvl2),
+		rewrittenAs("nullifzero", "number", 1, 1, rewriteNullIfZero),
+		rewrittenAs("zeroifnull", "number", 1, 1, rewriteZeroIfNull),
+		rewrittenAs("isnull", "value", 1, 1, rewriteIsNull).alsoOnHive(),
+		rewrittenAs("isnotnull", "value", 1, 1, rewriteIsNotNull).alsoOnHive(),
+		rewrittenAs("equal_null", "value, other", 2, 2, rewriteEqualNull),
+		rewrittenAs("assert_true", "condition[, message]", 1, 2, rewriteAssert),
 		Entry{Function: nullIf, Usage: "value, other", Min: 2, Max: 2, OnHive: true},
-		Entry{Function: expr.Function{Name: "nullifzero"}, Rewrite: rewriteNullIfZero, Usage: "number", Min: 1, Max: 1},
-		Entry{Function: expr.Function{Name: "zeroifnull"}, Rewrite: rewriteZeroIfNull, Usage: "number", Min: 1, Max: 1},
-		Entry{Function: expr.Function{Name: "isnull"}, Rewrite: rewriteIsNull, Usage: "value", Min: 1, Max: 1, OnHive: true},
-		Entry{Function: expr.Function{Name: "isnotnull"}, Rewrite: rewriteIsNotNull, Usage: "value", Min: 1, Max: 1, OnHive: true},
-		Entry{Function: expr.Function{Name: "equal_null"}, Rewrite: rewriteEqualNull, Usage: "value, other", Min: 2, Max: 2},
 		Entry{Function: isNaN, Usage: "number", Min: 1, Max: 1},
 		Entry{Function: nanOr, Usage: "number, default", Min: 2, Max: 2},
 		Entry{Function: extremeOf("greatest", 1), Usage: "value, value, ...", Min: 2, Max: Any, OnHive: true},
 		Entry{Function: extremeOf("least", -1), Usage: "value, value, ...", Min: 2, Max: Any, OnHive: true},
 		Entry{Function: raiseError, Usage: "message", Min: 1, Max: 1},
-		Entry{Function: expr.Function{Name: "assert_true"}, Rewrite: rewriteAssert, Usage: "condition[, message]", Min: 1, Max: 2},
 	)
 }
 
@@ -63,7 +68,8 @@ func rewriteNvl2(s expr.Session, args []expr.Expr) (expr.Expr, error) {
 var nullIf = expr.Function{
 	Name: "nullif", TakesNull: true, Branches: true,
 	Expand: func(s expr.Session, x expr.Expr, other []expr.Expr) (expr.Expr, error) {
-		if !s.Target.IsSpark() && (x.Type() != other[0].Type() && !(x.Type().Numeric() && other[0].Type().Numeric()) || x.Type().Nested()) {
+		alike := x.Type() == other[0].Type() || x.Type().Numeric() && other[0].Type().Numeric()
+		if !alike && !s.Target.IsSpark() {
 			return nil, fmt.Errorf("in Hive nullif takes two values of one kind, not %s and %s", x.Type(), other[0].Type())
 		}
 		equal, err := s.Compare("=", x, other[0])

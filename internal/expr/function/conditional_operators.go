@@ -8,11 +8,11 @@ import (
 func init() {
 	var all []Entry
 	add := func(name, usage string, args int, onHive bool, rewrite rewriter) {
-		all = append(all, Entry{
-			Function: expr.Function{Name: name}, Rewrite: rewrite, Usage: usage, Min: args, Max: args, OnHive: onHive,
-		})
+		entry := rewrittenAs(name, usage, args, args, rewrite)
+		entry.OnHive = onHive
+		all = append(all, entry)
 	}
-	for name, op := range map[string]string{"try_add": "+", "try_subtract": "-", "try_multiply": "*", "try_divide": "/", "try_mod": "%"} {
+	for op, name := range expr.TryNames {
 		add(name, "a, b", 2, false, func(s expr.Session, args []expr.Expr) (expr.Expr, error) {
 			return s.TryArithmetic(op, args[0], args[1])
 		})

@@ -57,6 +57,9 @@ func findExtractField(name string) (extractField, error) {
 }
 
 func rewriteExtract(s expr.Session, args []expr.Expr) (expr.Expr, error) {
+	if t := args[0].Type(); !isString(t) && t.Kind != batch.Null {
+		return nil, fmt.Errorf("the field must be a string, not %s", t)
+	}
 	args = slices.Clone(args)
 	name, err := constantArgument(s, args, 0, stringType)
 	if err != nil || name.Null {

@@ -15,8 +15,8 @@ func init() {
 	valueOf := func(t batch.Type) batch.Type { return t.Part(1) }
 	register(nestedGroup,
 		onNested("map", "key, value, ...", 0, Any, bindMap, mapOfArgs).takingNull().alsoOnHive(),
-		onNested("map_keys", "map", 1, 1, bindMapListing(keyOf), listMapParts(0)).takingNull().alsoOnHive(),
-		onNested("map_values", "map", 1, 1, bindMapListing(valueOf), listMapParts(1)).takingNull().alsoOnHive(),
+		onNested("map_keys", "map", 1, 1, typedOnHive(bindMapListing(keyOf)), listMapParts(0)).takingNull().alsoOnHive(),
+		onNested("map_values", "map", 1, 1, typedOnHive(bindMapListing(valueOf)), listMapParts(1)).takingNull().alsoOnHive(),
 		onNested("map_entries", "map", 1, 1, bindMapListing(entryOf), mapEntries),
 		onNested("map_from_arrays", "keys, values", 2, 2, bindMapFromArrays, mapFromArrays),
 		onNested("map_from_entries", "array of structs", 1, 1, bindMapFromEntries, mapFromEntries),

@@ -117,7 +117,7 @@ func (e *Entry) accepts(s expr.Session, args []expr.Expr) error {
 	case len(args) < e.Min || e.Max != Any && len(args) > e.Max:
 		return fmt.Errorf("%s is written %s(%s), and has %d arguments here", e.Name, e.Name, e.Usage, len(args))
 	}
-	return e.checkStrictly(s, args)
+	return nil
 }
 
 // takes is the Bind of a function with fixed types. Any further arguments have the last one's.

@@ -56,6 +56,9 @@ func concatenate(c *invocation) error {
 }
 
 func bindConcatWS(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
+	if !s.Target.IsSpark() && len(args) < 2 {
+		return nil, stringType, errors.New("in Hive it takes at least two arguments")
+	}
 	params := make([]batch.Type, len(args))
 	for i, arg := range args {
 		t := arg.Type()

@@ -127,7 +127,7 @@ var (
 	explained    = regexp.MustCompile(`(?s)expressions: (.*?\n) +outputColumnNames`)
 	explainedAs  = regexp.MustCompile(`\(type: (.*?)\)(?:, |\n)`)
 	stringLength = regexp.MustCompile(`char\(\d+\)`)
-	hiveTypes    = strings.NewReplacer("interval_day_time", "interval day to second", "interval_year_month", "interval year to month")
+	hiveTypes    = strings.NewReplacer("_day_time", " day to second", "_year_month", " year to month")
 )
 
 // printedAsIs reports whether Hive cannot cast a type to a string, or loses digits if it does.
@@ -149,7 +149,8 @@ func hiveQueries(group []hiveCase) string {
 		plain, values = append(plain, sql), append(values, value)
 	}
 	from := " FROM " + group[0].table + ";\n"
-	return markStatement + "EXPLAIN SELECT " + strings.Join(plain, ", ") + from + markStatement + "SELECT " + strings.Join(values, ", ") + from
+	types := markStatement + "EXPLAIN SELECT " + strings.Join(plain, ", ") + from
+	return types + markStatement + "SELECT " + strings.Join(values, ", ") + from
 }
 
 func readAnswers(group []hiveCase, plan, rows string) (answers []oracle.Answer, ok bool) {

@@ -27,8 +27,6 @@ func (s *Scope) call(n *syntax.Call) (expr.Expr, error) {
 	case n.Distinct || n.IgnoreNulls || n.Filter != nil || n.WithinGroup != nil:
 		return nil, fmt.Errorf("%s is not an aggregate that skewscope knows, so it cannot have DISTINCT, FILTER, "+
 			"WITHIN GROUP or IGNORE NULLS", n.Name)
-	case macro < 0 && !s.Session.Target.IsSpark() && !function.HiveKnows(n.Name):
-		return nil, fmt.Errorf("%s is Spark's name for a function, and Hive 2.3 lacks it", n.Name)
 	case n.Name == "struct":
 		return s.structOf(n.Args)
 	case entry != nil && slices.ContainsFunc(n.Args, isLambda):

@@ -166,6 +166,11 @@ func TestLongExpressionsTakeLinearTime(t *testing.T) {
 	}
 }
 
+func TestAChainPastTheLimitIsRefused(t *testing.T) {
+	_, err := exprtest.Bind(expr.Session{Target: target.Spark}, nil, "1"+strings.Repeat("+1", scalar.MaxChain))
+	assert.ErrorContains(t, err, "more than 20,000 operators")
+}
+
 func TestMacrosThatDoubleAreRefused(t *testing.T) {
 	data, macros := sample.Load(t, ""), []string{"m0(x)", "x + x"}
 	for i := range 40 {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/expr"
+	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/scenarios/sql/syntax"
 )
 
@@ -22,7 +23,10 @@ type noColumn struct{ error }
 
 func (e noColumn) Unwrap() []error { return []error{e.error, ErrNoColumn} }
 
-// A Scope is what the names in an expression can mean.
+// MaxChain is the most operators that may follow one another, as in a + b + c. AND and OR have no limit.
+const MaxChain = 20_000
+
+// A Scope is what the names in an expression can mean. It serves one goroutine.
 type Scope struct {
 	Context context.Context // if set, binding stops when it is done
 	Session expr.Session
@@ -39,6 +43,7 @@ type Scope struct {
 	// BareDates reads 2026-01-01 as text and not as a subtraction, as flags and scenario files do.
 	BareDates bool
 
+	depth      int  // of the node that is being bound
 	expansions *int // counts the terms of macro bodies while one is being bound
 }
 
@@ -79,6 +84,11 @@ func (s *Scope) at(n syntax.Node, err error) error {
 func (s *Scope) bind(n syntax.Expr) (e expr.Expr, err error) {
 	if s.Context != nil && s.Context.Err() != nil {
 		return nil, s.Context.Err()
+	}
+	s.depth++
+	defer func() { s.depth-- }()
+	if s.depth > MaxChain {
+		return nil, s.at(n, fmt.Errorf("this is a chain of more than %s operators, which is the limit", text.Comma(MaxChain)))
 	}
 	if s.expansions != nil {
 		*s.expansions++
