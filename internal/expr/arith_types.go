@@ -45,9 +45,10 @@ func (s Session) TypeArith(e Arith) (Arith, error) {
 	if !ok {
 		return e, fmt.Errorf("%s does not take %s and %s%s; cast them first", e.Op, a, b, s.asModelled())
 	}
-	// Try covers the cast of a string too, unless that is a constant, which Spark casts beforehand.
-	e.Left = s.convert(e.Left, types.left, e.Try && isText(a) && !IsLiteral(e.Left))
-	e.Right = s.convert(e.Right, types.right, e.Try && isText(b) && !IsLiteral(e.Right))
+	// Try covers the cast of a string too, unless that alone is a constant, which Spark casts beforehand.
+	constantLeft, constantRight := IsLiteral(e.Left), IsLiteral(e.Right)
+	e.Left = s.convert(e.Left, types.left, e.Try && isText(a) && (!constantLeft || constantRight))
+	e.Right = s.convert(e.Right, types.right, e.Try && isText(b) && (!constantRight || constantLeft))
 	e.Result = types.result
 	return e, nil
 }

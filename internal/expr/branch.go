@@ -43,9 +43,15 @@ func (s Session) Case(conds, values []Expr) (Expr, error) {
 	if slices.ContainsFunc(conds, isOpaque) || slices.ContainsFunc(values, isOpaque) {
 		return Unknown{Form: caseForm("", len(conds)), Args: interleave(conds, values)}, nil
 	}
+	written := Types(values)
 	values, err := s.Unify(values)
 	if err != nil {
 		return nil, err
+	}
+	// Hive drops the branches that a constant rules out, and the casts with them.
+	converted := func(t batch.Type) bool { return t != values[0].Type() && t.Kind != batch.Null }
+	if !s.Target.IsSpark() && slices.ContainsFunc(conds, IsLiteral) && slices.ContainsFunc(written, converted) {
+		return nil, errors.New("a constant condition with results of different types is not modelled for Hive; cast them")
 	}
 	e := values[len(conds)]
 	for i, cond := range slices.Backward(conds) {

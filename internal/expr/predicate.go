@@ -34,17 +34,26 @@ func (s Session) Compare(op string, left, right Expr) (Expr, error) {
 	if err := CheckOrdered(common); err != nil {
 		return nil, err
 	}
-	if common.Nested() && !s.Target.IsSpark() {
-		return nil, fmt.Errorf("values of type %s cannot be compared in Hive", common)
-	}
-	if op == "<=>" && !s.Target.IsSpark() && a.Text() != b.Text() && a.Kind != batch.Null && b.Kind != batch.Null {
-		return nil, fmt.Errorf("<=> on %s and %s is not modelled as Hive computes it; cast one of them", a, b)
+	if !s.Target.IsSpark() && !hiveCompares(op, left, right) {
+		return nil, fmt.Errorf("%s on these values, of types %s and %s, is not modelled as Hive computes it", op, a, b)
 	}
 	args, err := s.castAll([]Expr{left, right}, common)
 	if err != nil {
 		return nil, err
 	}
 	return s.Fold(Compare{op, args[0], args[1]}), nil
+}
+
+// hiveCompares leaves out the comparisons that Hive lacks, and the kinds of <=> to which it can answer NULL.
+func hiveCompares(op string, left, right Expr) bool {
+	a, b := left.Type(), right.Type()
+	switch {
+	case a.Nested() || b.Nested():
+		return false
+	case op == "<=>" && (IsNullLiteral(left) || IsNullLiteral(right) || a.Text() != b.Text()):
+		return false
+	}
+	return a.Kind == batch.Null || b.Kind == batch.Null || (a.Kind == batch.Binary) == (b.Kind == batch.Binary)
 }
 
 // beyondBigint gives the outcome of ordering an integer and a decimal constant that is past every bigint.

@@ -43,9 +43,11 @@ func (c Caster) Format(x batch.Value) string {
 	case t.Kind == batch.Date:
 		return formatDate(x.Word)
 	case t.Kind == batch.Timestamp || t.Kind == batch.TimestampNTZ:
-		local, _ := c.local(t, x.Word)
-		days, clock := calendar.Split(local)
-		return formatDate(days) + time.UnixMicro(clock).UTC().Format(" 15:04:05.999999")
+		at := x.Time()
+		if t.Kind == batch.Timestamp {
+			at = at.In(c.Zone)
+		}
+		return formatDate(calendar.Days(at.Date())) + at.Format(" 15:04:05.999999")
 	}
 	return x.String()
 }

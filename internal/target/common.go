@@ -119,7 +119,7 @@ func (t Target) wider(low, high batch.Type) (batch.Type, bool) {
 	case t.ANSI():
 		return low, !low.Interval()
 	}
-	return high, low.Kind != batch.Bool && (t.IsSpark() || low.Numeric())
+	return high, low.Kind != batch.Bool && (t.IsSpark() || low.Numeric() && high.Kind == batch.String)
 }
 
 // CommonNumber is the type in which two numeric types meet.

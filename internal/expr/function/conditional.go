@@ -182,9 +182,5 @@ func rewriteAssert(s expr.Session, args []expr.Expr) (expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	holds, err := s.Implicit(args[0], boolType)
-	if err != nil {
-		return nil, err
-	}
-	return s.Case([]expr.Expr{holds}, []expr.Expr{expr.Null(batch.Type{}), fail})
+	return s.Case(args[:1], []expr.Expr{expr.Null(batch.Type{}), fail})
 }

@@ -24,8 +24,9 @@ func init() {
 		onTime("months_between", "end, start[, round]", 2, 3, bindMonthsBetween, monthsBetween).alsoOnHive(),
 		onTime("last_day", "date", 1, 1, dateOrHiveString(dateType), lastDay).alsoOnHive(),
 		onTime("next_day", "date, day of the week", 2, 2, dateOrHiveString(dateType, stringType), nextDay).alsoOnHive(),
-		onTime("trunc", "date, unit", 2, 2, dateOrHiveString(dateType, stringType), truncateDate).alsoOnHive(),
-		onTime("date_trunc", "unit, timestamp", 2, 2, takes(timestampType, stringType, timestampType), truncateTimestamp),
+		onTime("trunc", "date, unit", 2, 2, unitFirst(1, dateOrHiveString(dateType, stringType)), truncateDate).alsoOnHive(),
+		onTime("date_trunc", "unit, timestamp", 2, 2,
+			unitFirst(0, takes(timestampType, stringType, timestampType)), truncateTimestamp),
 	)
 	registerSparkName("dateadd", "date_add")
 	registerSparkName("date_diff", "datediff")
@@ -122,6 +123,21 @@ func startOfPeriod(days int64, unit string) (start int64, ok bool) {
 		return calendar.Days(year, time.January, 1), true
 	}
 	return 0, false
+}
+
+// unitFirst makes a truncation NULL if its unit is a constant that Spark does not know. Spark then ignores the value.
+func unitFirst(at int, bind binder) binder {
+	return func(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
+		args, result, err := bind(s, args)
+		if err != nil || !s.Target.IsSpark() || !expr.IsLiteral(args[at]) {
+			return args, result, err
+		}
+		unit := strings.ToLower(literalText(args[at]))
+		if _, known := startOfPeriod(0, unit); !known && (result == dateType || clockUnits[unit] == 0 && unit != "dd") {
+			args[1-at] = expr.Null(result)
+		}
+		return args, result, nil
+	}
 }
 
 // hivePeriods are the units of Hive's trunc, which must be in capitals.

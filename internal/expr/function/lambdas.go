@@ -52,7 +52,7 @@ func withLambda(name, usage string, least, most int, bind func(*lambdaBinding) (
 }
 
 func needsLambda(expr.Session, []expr.Expr) ([]expr.Expr, batch.Type, error) {
-	return nil, batch.Type{}, errors.New("the last argument must be a lambda")
+	return nil, batch.Type{}, errors.New("the last argument must be a lambda; any other is not modelled")
 }
 
 // CallWithLambdas builds a call whose last arguments are lambdas.

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/shopspring/decimal"
 	"github.com/stretchr/testify/require"
 
 	"github.com/skewscope/skewscope/internal/batch"
@@ -172,6 +173,8 @@ func readAnswers(group []hiveCase, plan, rows string) (answers []oracle.Answer, 
 				cell = new(string([]rune(string(decoded))))
 			} else if written == "NULL" {
 				cell = nil
+			} else if number, err := decimal.NewFromString(written); err == nil { // Hive pads a decimal, unless it is a constant.
+				cell = new(number.String())
 			}
 			answers[i].Rows = append(answers[i].Rows, []*string{cell})
 		}
@@ -240,7 +243,7 @@ func (d *Data) hiveText(x batch.Value) string {
 		return d.json(x)
 	}
 	if x.Type.Kind == batch.Decimal {
-		return x.String()
+		return x.Exact().String()
 	}
 	return d.text(target.Hive, x)
 }

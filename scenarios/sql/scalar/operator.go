@@ -1,6 +1,7 @@
 package scalar
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -117,7 +118,7 @@ func (s *Scope) logic(n *syntax.Logic) (expr.Expr, error) {
 		return nil, err
 	}
 	for i, arg := range args {
-		if args[i], err = s.Session.Condition(arg); err != nil {
+		if _, err := s.Session.Condition(arg); err != nil {
 			return nil, s.at(n.Args[i], err)
 		}
 	}
@@ -204,6 +205,8 @@ func (s *Scope) cases(n *syntax.Case) (expr.Expr, error) {
 		return nil, err
 	case n.Operand != nil:
 		return s.Session.Switch(whens[0], whens[1:], values)
+	case slices.Contains(expr.Types(whens), batch.Null.Type()):
+		return nil, errors.New("the condition after WHEN cannot be a bare NULL")
 	}
 	return s.Session.Case(whens, values)
 }
