@@ -170,10 +170,13 @@ func (s Session) In(x Expr, list []Expr) (Expr, error) {
 	if args, err = s.castAll(args, common); err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(args[1:], func(item Expr) bool { return !IsLiteral(item) || IsNullLiteral(item) }) {
-		return s.Expand(inList, args...)
+	switch {
+	case !slices.ContainsFunc(args[1:], func(item Expr) bool { return !IsLiteral(item) || IsNullLiteral(item) }):
+		return inList.Expand(s, args[0], args[1:])
+	case common.Nested(): // It has to print as IN, since Hive has no = for rows.
+		return s.Fold(Call{Func: inList, Args: args, Result: boolean}), nil
 	}
-	return inList.Expand(s, args[0], args[1:])
+	return s.Expand(inList, args...)
 }
 
 // inType is Common, except that rows may differ in the names of their fields if they differ in nothing else.

@@ -165,6 +165,9 @@ func bindArrayJoin(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, e
 
 func bindArrayRepeat(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
 	t := args[0].Type()
+	if count := args[1].Type(); narrower(count, intType) {
+		return nil, t, fmt.Errorf("argument 2 is %s, and must be int", count)
+	}
 	return exactly(batch.ArrayOf(t), t, intType)(s, args)
 }
 
