@@ -9,26 +9,27 @@ import (
 	"github.com/skewscope/skewscope/internal/target"
 )
 
-func (e Arith) divides() bool { return e.Op == "/" || e.Op == "%" || e.Op == "DIV" }
+func divides(op string) bool { return op == "/" || op == "%" || op == "DIV" }
 
 // A calculator computes one Arith. Under ANSI rules an overflow or a zero divisor fails the query.
 // Otherwise an integer wraps around, and anything else is NULL.
 type calculator struct {
 	Env
-	Arith
+	Op          string
+	Try         bool
 	args        *batch.Batch
 	left, right *batch.Vector
 	out         *batch.Vector
 }
 
 func (env Env) arith(e Arith, out *batch.Vector) Kernel {
-	c := &calculator{Env: env, Arith: e, out: out}
+	c := &calculator{Env: env, Op: e.Op, Try: e.Try, out: out}
 	compute := c.integers
 	switch a, b := e.Left.Type(), e.Right.Type(); {
 	case !a.Numeric() || !b.Numeric():
 		compute = c.times
 	case a.Kind == batch.Decimal:
-		compute = newDecimals(c).compute
+		compute = newDecimals(c, a.Scale, b.Scale).compute
 	case a.Float():
 		compute = c.floats
 	}
@@ -49,7 +50,7 @@ func (c *calculator) failure(i int, class string) error {
 	if always {
 		fail = c.Fail
 	}
-	return fail(class, "%s %s %s has no result of type %s", c.left.Value(i), c.Op, c.right.Value(i), c.Type())
+	return fail(class, "%s %s %s has no result of type %s", c.left.Value(i), c.Op, c.right.Value(i), c.out.Type)
 }
 
 // invalid makes a row of words NULL, unless it fails the query.
@@ -62,11 +63,12 @@ func (c *calculator) invalid(words *batch.Vector, i int, class string) error {
 // zeroDivisors deals with the rows that were divided by zero, and with those that have a NULL operand.
 func (c *calculator) zeroDivisors(words *batch.Vector, divisors []int64) error {
 	inheritNulls(words, c.args)
-	if !c.divides() {
+	if !divides(c.Op) {
 		return nil
 	}
 	for i, divisor := range divisors {
-		if divisor<<1 == 0 && (divisor == 0 || c.right.Type.Float()) && !words.IsNull(i) { // Hive has a negative zero.
+		negativeZero := divisor == math.MinInt64 && c.right.Type.Float() // Hive's casts can give one.
+		if (divisor == 0 || negativeZero) && !words.IsNull(i) {
 			if err := c.invalid(words, i, "DIVIDE_BY_ZERO"); err != nil {
 				return err
 			}
@@ -125,13 +127,14 @@ func overflows(op string, a, b int64) bool {
 		return (a-b < a) != (b > 0)
 	case "*":
 		high, low := bits.Mul64(uint64(a), uint64(b))
-		return int64(high)-a>>63&b-b>>63&a != int64(low)>>63
+		signedHigh := int64(high) - (a>>63)&b - (b>>63)&a
+		return signedHigh != int64(low)>>63
 	}
 	return op == "DIV" && a == math.MinInt64 && b == -1
 }
 
 func (c *calculator) integers() error {
-	words, a, b, t := c.out.SetWords(c.args.Len), c.left.Words, c.right.Words, c.Type()
+	words, a, b, t := c.out.SetWords(c.args.Len), c.left.Words, c.right.Words, c.out.Type
 	combine(c.Op, words, a, b)
 	if err := c.zeroDivisors(c.out, b); err != nil {
 		return err
@@ -179,7 +182,7 @@ func (c *calculator) floats() error {
 			out[i] = math.Mod(a[i], b[i])
 		}
 	}
-	single := c.Type().Kind == batch.Float32
+	single := c.out.Type.Kind == batch.Float32
 	for i, f := range out {
 		if single { // A double has room enough that rounding twice gives the same float as rounding once.
 			f = float64(float32(f))

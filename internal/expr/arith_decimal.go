@@ -17,12 +17,13 @@ type decimals struct {
 	scratch [3]batch.Vector
 }
 
-func newDecimals(c *calculator) *decimals {
+// newDecimals is given the scales of the operands.
+func newDecimals(c *calculator, a, b int) *decimals {
 	d := &decimals{calculator: c}
 	for i := range d.scratch {
 		d.scratch[i] = *batch.NewVector(long, c.Mem)
 	}
-	a, b, result := c.Left.Type().Scale, c.Right.Type().Scale, c.Type().Scale
+	result := c.out.Type.Scale
 	switch c.Op {
 	case "*":
 		d.down = a + b - result
@@ -89,11 +90,12 @@ func divideRounding(a, b int64) int64 {
 func (d *decimals) computeExactly() error {
 	d.out.Reset()
 	for i := range d.args.Len {
-		class := ""
-		if !d.args.AnyNull(i) {
-			class = d.appendExact(d.left.Value(i).Exact(), d.right.Value(i).Exact())
+		if d.args.AnyNull(i) {
+			d.out.AppendNull()
+			continue
 		}
-		if class == "" && !d.args.AnyNull(i) {
+		class := d.appendExact(d.left.Value(i).Exact(), d.right.Value(i).Exact())
+		if class == "" {
 			continue
 		}
 		d.out.AppendNull()
@@ -106,11 +108,11 @@ func (d *decimals) computeExactly() error {
 
 // appendExact adds one row's result, or gives the class of its error.
 func (d *decimals) appendExact(a, b decimal.Decimal) (class string) {
-	if d.divides() && b.IsZero() {
+	if divides(d.Op) && b.IsZero() {
 		return "DIVIDE_BY_ZERO"
 	}
 	var result decimal.Decimal
-	scale := int32(d.Type().Scale)
+	scale := int32(d.out.Type.Scale)
 	switch d.Op {
 	case "+":
 		result = a.Add(b)

@@ -33,7 +33,8 @@ func (c *calculator) times() error {
 		default:
 			words[i], fits = operate(subject.Words[i], other.Words[i])
 		}
-		if !c.Target.IsSpark() && !c.out.IsNull(i) && !(plainOnHive(subject, i) && plainOnHive(other, i) && plainOnHive(c.out, i)) {
+		modelled := c.Target.IsSpark() || plainOnHive(subject, i) && plainOnHive(other, i) && plainOnHive(c.out, i)
+		if !modelled && !c.out.IsNull(i) {
 			return fmt.Errorf("%s %s %s is not modelled as Hive computes it", c.left.Value(i), c.Op, c.right.Value(i))
 		}
 		if !fits {
@@ -114,7 +115,7 @@ func (c *calculator) scaleInterval(length int64, by batch.Value) (result int64, 
 			f = float64(length) / batch.WordFloat(by.Word)
 		}
 		f = math.Round(f)
-		return int64(f), f >= math.MinInt64 && f < 1<<63 && target.IntervalHolds(c.Type(), int64(f))
+		return int64(f), f >= math.MinInt64 && f < 1<<63 && target.IntervalHolds(c.out.Type, int64(f))
 	}
 	exact := decimal.NewFromInt(length)
 	switch factor := by.Exact(); {
@@ -125,7 +126,7 @@ func (c *calculator) scaleInterval(length int64, by batch.Value) (result int64, 
 	default:
 		exact = exact.DivRound(factor, 0)
 	}
-	x, fits := target.IntervalValue(c.Type(), exact)
+	x, fits := target.IntervalValue(c.out.Type, exact)
 	return x.Word, fits
 }
 

@@ -2,7 +2,6 @@ package expr
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/target"
@@ -71,7 +70,7 @@ func (s Session) numberFor(t, other batch.Type) batch.Type {
 }
 
 func (s Session) numberSignature(op string, a, b batch.Type) (signature, bool) {
-	bitwise := strings.Contains("&|^", op)
+	bitwise := op == "&" || op == "|" || op == "^"
 	if a.Kind == batch.Null && b.Kind == batch.Null && (bitwise || op == "DIV") {
 		a = integer
 	}

@@ -54,15 +54,16 @@ var hiveBetween = map[bool]*Function{false: newHiveBetween("BETWEEN"), true: new
 
 func newHiveBetween(operator string) *Function {
 	not := int64(batch.Bit(operator != "BETWEEN"))
-	decide := func(r *Row) error {
-		if r.IsNull(0) || r.IsNull(1) && (not == 1 || r.Int(0) == 1) {
-			r.Out.AppendNull()
-		} else {
-			r.Out.AppendWord(r.Int(0)&r.Int(1) ^ not)
+	both := &Function{TakesNull: true, Kernel: RowWise(func(Env, Call) func(*Row) error {
+		return func(r *Row) error {
+			if r.IsNull(0) || r.IsNull(1) && (not == 1 || r.Int(0) == 1) {
+				r.Out.AppendNull()
+			} else {
+				r.Out.AppendWord(r.Int(0)&r.Int(1) ^ not)
+			}
+			return nil
 		}
-		return nil
-	}
-	both := &Function{TakesNull: true, Kernel: RowWise(func(Env, Call) func(*Row) error { return decide })}
+	})}
 	return &Function{
 		Name: operator, TakesNull: true,
 		Form: func(int) string { return "%s " + operator + " %s AND %s" },

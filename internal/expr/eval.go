@@ -169,8 +169,8 @@ func (env Env) kernel(e Expr, out *batch.Vector) Kernel {
 	case Call:
 		return e.Func.Kernel(env, e, out)
 	default:
-		panic(fmt.Sprintf("expr: %T has no kernel", e))
 	}
+	panic(fmt.Sprintf("expr: %T has no kernel", e))
 }
 
 // harmless says of e's own step what compiled.harmless does.
@@ -184,7 +184,7 @@ func (env Env) harmless(e Expr) bool {
 		t := e.Type()
 		numbers := e.Left.Type().Numeric() && e.Right.Type().Numeric()
 		fits := t.Float() || t.Kind == batch.Decimal && t.Precision < batch.MaxPrecision
-		return numbers && (!env.Target.ANSI() || fits && !e.divides())
+		return numbers && (!env.Target.ANSI() || fits && !divides(e.Op))
 	default:
 		return false
 	}

@@ -18,14 +18,14 @@ func (c *compiler) operator(e Expr, k Kernel) compiled {
 	for i := range order {
 		order[i] = i
 	}
-	if arith, ok := e.(Arith); ok && arith.divides() && arith.Left.Type().Numeric() {
+	if arith, ok := e.(Arith); ok && divides(arith.Op) && arith.Left.Type().Numeric() {
 		slices.Reverse(order) // Spark looks at the divisor first.
 		slices.Reverse(varying)
 	}
 	operands := c.branches(varying)
 	harmless := c.harmless(e) && allHarmless(operands)
 	call, isCall := e.(Call)
-	stopsAtNull := PassesNull(e) && !(isCall && call.Func.Eager)
+	stopsAtNull := PassesNull(e) && (!isCall || !call.Func.Eager)
 	args, earlier := &batch.Batch{Cols: make([]*batch.Vector, len(operands))}, &batch.Batch{}
 	return compiled{func(b *batch.Batch) (_ *batch.Vector, err error) {
 		args.Len = b.Len

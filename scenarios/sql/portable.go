@@ -21,7 +21,7 @@ func (w *writer) checkExpressions() (err error) {
 			return expr.Has(m.Body, foreign)
 		}
 		if !portable(session, e) {
-			err = fmt.Errorf("%s does not compute %s as %s does", w.Dialect.Engine(), expr.String(e), w.Target.Engine())
+			err = fmt.Errorf("%s does not compute %s as %s does", w.Engine(), expr.String(e), w.Target.Engine())
 		}
 		return err != nil
 	}

@@ -2,6 +2,7 @@ package function
 
 import (
 	"bytes"
+	"errors"
 	"math"
 	"slices"
 	"unicode/utf8"
@@ -25,8 +26,6 @@ func init() {
 	trims := strictOnHive(hiveTakes(1, bindTrim))
 	pads := hiveTakes(3, orBinary(
 		anyText(stringType, stringType, intType, stringType), takes(binaryType, binaryType, intType, binaryType), 0, 2))
-	overlays := orBinary(
-		anyText(stringType, stringType, stringType, intType), takes(binaryType, binaryType, binaryType, intType), 0, 1)
 	withCount := anyText(stringType, stringType, intType)
 
 	register(stringsGroup,
@@ -37,7 +36,7 @@ func init() {
 		computed("substr", "text, start[, length]", 2, 3, cuts, invoke(inUTF16OnHive(substring)), "substring").alsoOnHive(),
 		computed("left", "text, length", 2, 2, cuts, invoke(leftPart)),
 		computed("right", "text, length", 2, 2, withCount, invoke(rightPart)),
-		computed("overlay", "text, replacement, start[, length]", 3, 4, overlays, invoke(overlay)),
+		computed("overlay", "text, replacement, start[, length]", 3, 4, bindOverlay, invoke(overlay)),
 		computed("trim", "[characters, ]text", 1, 2, trims, invoke(trimming(bytes.Trim))).alsoOnHive(),
 		computed("ltrim", "[characters, ]text", 1, 2, trims, invoke(trimming(bytes.TrimLeft))).alsoOnHive(),
 		computed("rtrim", "[characters, ]text", 1, 2, trims, invoke(trimming(bytes.TrimRight))).alsoOnHive(),
@@ -75,6 +74,17 @@ func leftPart(c *invocation) error { return c.putPart(c.units().slice(c.Bytes(0)
 func rightPart(c *invocation) error {
 	s := c.Bytes(0)
 	return c.putPart(s[charOffset(s, charCount(s)-int(c.Int(1))):])
+}
+
+func bindOverlay(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
+	isBinary := args[0].Type() == binaryType
+	switch {
+	case isBinary != (args[1].Type() == binaryType):
+		return nil, stringType, errors.New("the text and the replacement must both be binary, or neither")
+	case isBinary:
+		return takes(binaryType, binaryType, binaryType, intType)(s, args)
+	}
+	return anyText(stringType, stringType, stringType, intType)(s, args)
 }
 
 func overlay(c *invocation) error {

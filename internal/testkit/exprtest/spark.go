@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
-
 	"github.com/skewscope/skewscope/internal/batch"
 	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/internal/testkit/oracle"
@@ -39,8 +37,8 @@ func compareWithSpark(t *testing.T, cases []Case, ask func([]oracle.Question) []
 		for _, c := range cases {
 			data, label := load(c), fmt.Sprintf("%s: %s: %s", c.Place, on, c.SQL)
 			e, err := Bind(data.Session(on), data.Fields, c.SQL)
-			if c.Mark == "refused" {
-				assert.Error(t, err, label)
+			if c.Mark == "refused" && err == nil {
+				t.Errorf("%s\n\tit is not refused", label)
 			}
 			if c.Mark == "refused" || c.Mark == "hive" {
 				continue

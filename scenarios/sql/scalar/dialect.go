@@ -15,7 +15,7 @@ func onlyInSpark(n syntax.Expr) string {
 			return "TRY_CAST"
 		}
 		if n.To.Nested() || n.To.Interval() || n.To.Kind == batch.TimestampNTZ {
-			return "a cast to " + n.To.Type.String()
+			return "a cast to " + n.To.String()
 		}
 	case *syntax.Typed:
 		if n.Type == batch.TimestampNTZ {
