@@ -158,7 +158,8 @@ func (s Session) differenceSignature(a, b batch.Type) (signature, bool) {
 	if a.Instant() && b.Instant() && a != b {
 		common = batch.TimestampNTZ.Type()
 	}
-	return signature{common, common, batch.IntervalType(batch.Day, batch.Second)}, common.Instant()
+	typed := s.Target.ANSI() || !isText(a) && !isText(b)
+	return signature{common, common, batch.IntervalType(batch.Day, batch.Second)}, common.Instant() && typed
 }
 
 // hiveTimeSignature has only + and -. A date that is moved by days becomes a timestamp.

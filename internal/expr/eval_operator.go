@@ -24,13 +24,12 @@ func (c *compiler) operator(e Expr, k Kernel) compiled {
 	}
 	operands := c.branches(varying)
 	harmless := c.harmless(e) && allHarmless(operands)
-	call, isCall := e.(Call)
-	stopsAtNull := PassesNull(e) && (!isCall || !call.Func.Eager)
+	lazy := stopsAtNull(e)
 	args, earlier := &batch.Batch{Cols: make([]*batch.Vector, len(operands))}, &batch.Batch{}
 	return compiled{func(b *batch.Batch) (_ *batch.Vector, err error) {
 		args.Len = b.Len
 		for done, i := range order {
-			if stopsAtNull && !operands[done].harmless {
+			if lazy && !operands[done].harmless {
 				args.Cols[i], err = operands[done].unlessNull(b, earlier.Pick(args, order[:done]))
 			} else {
 				args.Cols[i], err = operands[done].eval(b)

@@ -43,7 +43,7 @@ func (s Session) Fold(e Expr) Expr {
 	switch {
 	case !foldable(e):
 		return e
-	case PassesNull(e) && slices.ContainsFunc(operands, IsNullLiteral):
+	case stopsAtNull(e) && slices.ContainsFunc(operands, IsNullLiteral):
 		return Null(e.Type())
 	case slices.ContainsFunc(operands, func(operand Expr) bool { return !IsLiteral(operand) }):
 		return e
@@ -81,6 +81,12 @@ func PassesNull(e Expr) bool {
 	default:
 		return false
 	}
+}
+
+// stopsAtNull reports whether e's other operands do not have to be computed where one is NULL.
+func stopsAtNull(e Expr) bool {
+	call, isCall := e.(Call)
+	return PassesNull(e) && (!isCall || !call.Func.Eager)
 }
 
 // IsLiteral reports whether e is a constant that needs no computing.

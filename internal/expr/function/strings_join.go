@@ -10,8 +10,10 @@ import (
 )
 
 func init() {
+	concat := computed("concat", "value, ...", 0, Any, bindConcat, invoke(concatenate))
+	concat.Eager = true
 	register(stringsGroup,
-		computed("concat", "value, ...", 0, Any, bindConcat, invoke(concatenate)).alsoOnHive(),
+		concat.alsoOnHive(),
 		computed("concat_ws", "separator, text or array, ...", 1, Any, bindConcatWS, invokePrepared(prepareConcatWS)).
 			takingNull().alsoOnHive(),
 		computed("elt", "position, text, ...", 2, Any, bindElt, invoke(chooseText)).takingNull().alsoOnHive(),

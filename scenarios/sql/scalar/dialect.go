@@ -14,7 +14,9 @@ func onlyInSpark(n syntax.Expr) string {
 		if n.Try {
 			return "TRY_CAST"
 		}
-		if n.To.Nested() || n.To.Interval() || n.To.Kind == batch.TimestampNTZ {
+		constant, ok := n.Arg.(*syntax.Literal)
+		typedNull := ok && constant.Kind == syntax.NullLiteral // This is how plans print one, whatever their target.
+		if !typedNull && (n.To.Nested() || n.To.Interval() || n.To.Kind == batch.TimestampNTZ) {
 			return "a cast to " + n.To.String()
 		}
 	case *syntax.Typed:
