@@ -97,8 +97,8 @@ func (s Session) namedTime(e Expr, to batch.Type) (batch.Value, bool) {
 }
 
 // CastToLength is a cast to char or varchar. Hive cuts the text to the length, and Spark makes it a plain string.
-func (s Session) CastToLength(e Expr, to batch.Type, length int) (Expr, error) {
-	e, err := s.Cast(e, str, false)
+func (s Session) CastToLength(e Expr, to batch.Type, length int, try bool) (Expr, error) {
+	e, err := s.Cast(e, str, try)
 	if err != nil || s.Target.IsSpark() || isOpaque(e) {
 		return e, err
 	}

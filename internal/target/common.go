@@ -22,8 +22,6 @@ func (t Target) CommonType(a, b batch.Type) (batch.Type, error) {
 		return t.stringAndNumber(low), nil
 	case high.Text() && (dated(low) || low.Kind == batch.Time || low.Kind == batch.Bool && t.IsSpark()):
 		return low, nil
-	case high.Text() && low.Interval() && t == SparkLegacy:
-		return low, nil
 	case low.Kind == batch.Struct && SameStructure(a, b):
 		return a, nil
 	}

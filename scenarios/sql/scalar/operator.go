@@ -107,7 +107,7 @@ func (s *Scope) cast(n *syntax.Cast) (expr.Expr, error) {
 	case err != nil:
 		return nil, err
 	case n.To.Kind == batch.Char || n.To.Kind == batch.Varchar:
-		return s.Session.CastToLength(arg, n.To.Type, n.To.Length)
+		return s.Session.CastToLength(arg, n.To.Type, n.To.Length, n.Try)
 	}
 	return s.Session.Cast(arg, n.To.Type, n.Try)
 }
