@@ -181,6 +181,9 @@ func firstCode(c *invocation) error {
 }
 
 func characterOf(c *invocation) error {
+	if c.onHive() && c.Int(0) != int64(int32(c.Int(0))) {
+		return c.refuses("a code that is not an int")
+	}
 	if c.Int(0) < 0 && !c.onHive() || int16(c.Int(0)) < 0 && c.onHive() {
 		return c.putPart(nil)
 	}

@@ -137,7 +137,7 @@ func (b *binder) store(e expr.Expr, def syntax.ColumnDef) (_ expr.Expr, err erro
 	case t.Kind == batch.Char && b.Target.IsSpark():
 		b.caveat(t, "the char column "+def.Name.Text+" is taken as a string, without the spaces that Spark pads it with.")
 	case t.Length > 0 && !b.Target.IsSpark():
-		e, err = b.session.CastToLength(e, t.Type, t.Length)
+		e, err = b.session.CastToLength(e, t.Type, t.Length, false)
 		return e, b.at(t, err)
 	}
 	e, err = b.cast(e, b.storedType(def.Type))
