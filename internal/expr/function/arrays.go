@@ -160,7 +160,10 @@ func insertAt(front bool) func(*nestedRow) error {
 }
 
 func bindArrayJoin(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
-	return exactly(stringType, stringArrayType, stringType, stringType)(s, args)
+	if _, _, err := exactly(stringType, args[0].Type(), stringType, stringType)(s, args); err != nil {
+		return nil, stringType, err
+	}
+	return takes(stringType, stringArrayType, stringType)(s, args)
 }
 
 func bindArrayRepeat(s expr.Session, args []expr.Expr) ([]expr.Expr, batch.Type, error) {
