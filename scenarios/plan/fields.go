@@ -21,7 +21,22 @@ func FieldsOf(columns []Column) []batch.Field {
 // Marks reports whether the join has a Mark column.
 func (n *Join) Marks() bool { return n.Mark.Type.Kind == batch.Bool }
 
-func plus(n Node, added ...batch.Field) []batch.Field { return slices.Concat(n.Fields(), added) }
+// plus gathers the columns of a chain of joins in one list, where asking each join would copy them again at every step.
+func plus(n Node, added ...batch.Field) []batch.Field {
+	lists := [][]batch.Field{added}
+	for {
+		switch below := n.(type) {
+		case *Filter:
+			n = below.Input
+		case *Join:
+			n, lists = below.Inputs[0], append(lists, below.added())
+		default:
+			lists = append(lists, n.Fields())
+			slices.Reverse(lists)
+			return slices.Concat(lists...)
+		}
+	}
+}
 
 func (n *Script) Fields() []batch.Field    { return nil }
 func (n *Output) Fields() []batch.Field    { return n.Input.Fields() }
@@ -57,14 +72,17 @@ func (n *Aggregate) Fields() []batch.Field {
 	return fields
 }
 
-func (n *Join) Fields() []batch.Field {
+func (n *Join) Fields() []batch.Field { return plus(n.Inputs[0], n.added()...) }
+
+// added lists the columns that follow the left input's.
+func (n *Join) added() []batch.Field {
 	switch {
 	case n.Marks():
-		return plus(n.Inputs[0], n.Mark)
+		return []batch.Field{n.Mark}
 	case n.How.Pairs():
-		return plus(n.Inputs[0], n.Inputs[1].Fields()...)
+		return n.Inputs[1].Fields()
 	}
-	return n.Inputs[0].Fields()
+	return nil
 }
 
 func (n *Window) Fields() []batch.Field {
