@@ -28,7 +28,7 @@ func TestEnginesAgreeOnRandomQueries(t *testing.T) {
 func TestEnginesAgreeOnRandomHiveQueries(t *testing.T) {
 	const count = 40
 	tables := querygen.WriteTables(t)
-	scripts := []string{strings.Join(querygen.CreateTables(""), ";\n") + ";\n"}
+	scripts := []string{"SET hive.strict.checks.cartesian.product=false;\n" + strings.Join(querygen.CreateTables(""), ";\n") + ";\n"}
 	var queries []querygen.Query
 	var answers []oracle.Answer
 	for seed := range count {

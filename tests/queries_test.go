@@ -18,6 +18,7 @@ import (
 
 const broadcastSetting = "spark.sql.autoBroadcastJoinThreshold"
 
+// broadcastThresholds are Spark's default, and none.
 var broadcastThresholds = []string{"10MB", "-1"}
 
 // A queryCase is a query over querygen's tables.
@@ -65,6 +66,7 @@ func questionsOf(cases []queryCase) (questions []oracle.Question) {
 // checkQueries runs each case at several reducer counts, with and without broadcasts.
 func checkQueries(t *testing.T, cases []queryCase, answers []oracle.Answer) {
 	tables := querygen.WriteTables(t)
+	thresholds := append([]string{"300"}, broadcastThresholds...) // The first lets only some of these tables through.
 	for i, c := range cases {
 		if strings.Contains(answers[i].Error, "[INTERNAL_ERROR]") {
 			t.Logf("%s has no answer, since it meets a fault in Spark: %s", c.name, answers[i].Error)
@@ -76,7 +78,7 @@ func checkQueries(t *testing.T, cases []queryCase, answers []oracle.Answer) {
 		}
 		for run, reducers := range []int{1, 2, 5} {
 			job.Reducers, job.Mappers = reducers, 1+(i+run)%3
-			job.Settings = map[string]string{broadcastSetting: broadcastThresholds[(i/2+run)%2]}
+			job.Settings = map[string]string{broadcastSetting: thresholds[(i/3+run)%3]}
 			got := jobtest.Answer(t.Context(), oracle.Question{SQL: c.SQL}, job)
 			difference := oracle.Differ(answers[i], got, oracle.Strictness{Order: c.Ordered})
 			if !assert.Empty(t, difference, "%s, on %s with %d reducers and %v:\n%s", c.name, job.Target, reducers, job.Settings, c.SQL) {

@@ -39,7 +39,7 @@ func sameValues(a, b []batch.Field) []expr.Expr {
 // Right pass onRight.
 func equality(cond expr.Expr, onLeft, onRight func([]batch.Field) bool) (expr.Compare, bool) {
 	test, ok := cond.(expr.Compare)
-	if !ok || test.Op != "=" && test.Op != "<=>" || expr.Volatile(cond) {
+	if !ok || test.Op != "=" && test.Op != "<=>" {
 		return test, false
 	}
 	left, right := expr.Columns(test.Left), expr.Columns(test.Right)

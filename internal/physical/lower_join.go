@@ -1,6 +1,7 @@
 package physical
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/skewscope/skewscope/internal/batch"
@@ -44,13 +45,21 @@ func (l *lowering) buildSide(n *plan.Join) (side target.Side, broadcast bool) {
 	isSmall := func(side target.Side) bool { return l.sizes.size(n.Inputs[side]) <= float64(l.broadcastLimit) }
 	all := target.Sides[:]
 	copyable := where(all, n.How.CanCopy)
-	keyed := len(n.Keys[0]) > 0
 
 	if sides := where(copyable, hinted("BROADCAST")); len(sides) > 0 {
 		return l.smallest(n, sides), true
 	}
-	if n.NullAware || !keyed && len(copyable) > 0 {
-		return l.smallest(n, copyable), true
+	if n.NullAware {
+		return target.RightSide, true
+	}
+	if len(n.Keys[0]) == 0 {
+		// A nested loop holds a whole side. A small one is better, even if one task must then track its unmatched rows.
+		if small := where(all, isSmall); n.How.Pairs() && len(small) == 1 {
+			return small[0], true
+		}
+		if len(copyable) > 0 {
+			return l.smallest(n, copyable), true
+		}
 	}
 	shuffleHinted := slices.ContainsFunc(all, hinted("MERGE", "SHUFFLE_HASH"))
 	if sides := where(copyable, isSmall); len(sides) > 0 && !shuffleHinted {
@@ -91,7 +100,8 @@ func (l *lowering) copartitioned(join *plan.Join, inputs [2]placed) [2]placed {
 	parts := l.reducers
 	for _, side := range target.Sides {
 		order, ok := inputs[side].orderOf(join.Keys[side])
-		if !ok || inputs[side].parts != 0 && inputs[side].parts < l.reducers {
+		tooFew := inputs[side].parts != 0 && inputs[side].parts < cmp.Or(l.reducers, target.DefaultReducers)
+		if !ok || tooFew {
 			continue
 		}
 		for s, keys := range join.Keys {

@@ -23,7 +23,7 @@ func inferNotNull(root plan.Node, t target.Target) plan.Node {
 				case key.Op != "=" || !t.DropsNulls(join.How, side):
 				case t.IsSpark():
 					tested = append(tested, expr.Refs(nullPassingColumns(operand))...)
-				default:
+				case !expr.Volatile(operand):
 					tested = append(tested, operand)
 				}
 			}

@@ -52,11 +52,14 @@ func (p partitioning) withKeys(change func(holders []batch.Field) []batch.Field)
 }
 
 func (p partitioning) projected(columns []plan.Column) partitioning {
+	copies := map[batch.Field][]batch.Field{}
+	for _, c := range columns {
+		if ref, ok := c.Expr.(expr.ColumnRef); ok {
+			copies[ref.Field] = append(copies[ref.Field], c.Field())
+		}
+	}
 	return p.withKeys(func(holders []batch.Field) []batch.Field {
-		return plan.FieldsOf(where(columns, func(c plan.Column) bool {
-			ref, ok := c.Expr.(expr.ColumnRef)
-			return ok && slices.Contains(holders, ref.Field)
-		}))
+		return slices.Concat(mapped(holders, func(f batch.Field) []batch.Field { return copies[f] })...)
 	})
 }
 

@@ -56,17 +56,24 @@ func (s sinking) intoJoin(n plan.Node) (plan.Node, bool) {
 	return nil, false
 }
 
+// onto keeps a hint on top, where its own join finds it.
+func (s sinking) onto(side plan.Node) plan.Node {
+	if hint, ok := side.(*plan.Hint); ok {
+		return plan.WithInputs(hint, s.onto(hint.Input))
+	}
+	if sunk, ok := s.intoJoin(side); ok {
+		return sunk
+	}
+	return plan.WithInputs(s.filter, withFirstInput(s.subquery, side))
+}
+
 func (s sinking) intoSide(n *plan.Join) (plan.Node, bool) {
 	join, sides := *n, sideSets(n)
 	for _, side := range target.Sides {
 		if !sides[side].hasAll(s.reads) || n.How.Preserves(side.Other()) {
 			continue
 		}
-		sunk, ok := s.intoJoin(n.Inputs[side])
-		if !ok {
-			sunk = plan.WithInputs(s.filter, withFirstInput(s.subquery, n.Inputs[side]))
-		}
-		join.Inputs[side] = sunk
+		join.Inputs[side] = s.onto(n.Inputs[side])
 		return &join, true
 	}
 	if n.How != target.Inner || s.subquery.Kind != plan.Scalar || s.correlated {

@@ -232,6 +232,9 @@ func (g *generator) grouped(kinds []kind, outer scope, keyed bool) string {
 		}
 	}
 	clause, hasSets := g.groupBy(keys, len(outer) == 0)
+	if g.hive { // It refuses, or fails on, some aggregates of a key's columns.
+		s = append(slices.DeleteFunc(s, func(c column) bool { return scope{c}.isReadBy(clause) }), column{"7", integer})
+	}
 	item := func(k kind) string {
 		switch {
 		case hasSets && k == integer && !g.hive && g.percent(30):
