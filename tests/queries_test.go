@@ -89,11 +89,13 @@ func checkQueries(t *testing.T, cases []queryCase, answers []oracle.Answer) {
 }
 
 func TestRandomQueriesGiveSparksRecordedAnswers(t *testing.T) {
+	t.Parallel()
 	cases := randomQueries(150)
 	checkQueries(t, cases, oracle.Recorded(t, "testdata/queries/random.jsonl", questionsOf(cases)))
 }
 
 func TestAwkwardQueriesGiveSparksRecordedAnswers(t *testing.T) {
+	t.Parallel()
 	cases := writtenQueries(t, "testdata/queries/awkward.sql")
 	checkQueries(t, cases, oracle.Recorded(t, "testdata/queries/awkward.jsonl", questionsOf(cases)))
 }

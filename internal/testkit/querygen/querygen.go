@@ -246,7 +246,11 @@ func (g *generator) grouped(kinds []kind, outer scope, keyed bool) string {
 	}
 	sql := "SELECT " + selectList(kinds, item) + rows + clause
 	if g.percent(18) && (!g.hive || len(keys) > 0) {
-		sql += fmt.Sprintf(" HAVING %s %s %s", g.aggregate(s, integer), g.comparison(), g.literal(integer))
+		tested := g.aggregate(s, integer)
+		if g.hive && strings.Contains(tested, "DISTINCT") { // It takes DISTINCT only in the select list.
+			tested = "count(*)"
+		}
+		sql += fmt.Sprintf(" HAVING %s %s %s", tested, g.comparison(), g.literal(integer))
 	}
 	return sql
 }

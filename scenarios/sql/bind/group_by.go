@@ -34,11 +34,20 @@ func (s *selection) bindGroupBy(by *syntax.GroupBy) error {
 		}
 		sets = product(sets, options)
 	}
+	if !s.Target.IsSpark() && hasRepeats(sets) {
+		return s.errorf(by, "a grouping set is listed twice, which is not modelled as Hive computes it")
+	}
 	if slices.ContainsFunc(by.Items, func(g syntax.Group) bool { return g.Kind != syntax.Plain }) {
 		s.groups.sets = sets
 		return s.at(by, text.Within("the number of keys of grouping sets", len(s.groups.exprs), 0, maxSetKeys))
 	}
 	return nil
+}
+
+// hasRepeats is given sets whose keys are in order.
+func hasRepeats(sets [][]int) bool {
+	sorted := slices.SortedFunc(slices.Values(sets), slices.Compare)
+	return len(slices.CompactFunc(sorted, slices.Equal)) < len(sets)
 }
 
 func (s *selection) tooManySets(at syntax.Node) error {
