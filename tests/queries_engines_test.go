@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/skewscope/skewscope/internal/target"
 	"github.com/skewscope/skewscope/internal/testkit/jobtest"
@@ -33,14 +34,15 @@ func TestEnginesAgreeOnRandomHiveQueries(t *testing.T) {
 	var answers []oracle.Answer
 	for seed := range count {
 		q := querygen.Hive(seed)
-		job := scenarios.Job{Source: jobtest.Source(oracle.Question{SQL: q.SQL}), Folders: []string{tables}, Target: string(target.Hive)}
+		source := jobtest.Source(oracle.Question{SQL: q.SQL})
+		job := scenarios.Job{Source: source, Folders: []string{tables}, Target: string(target.Hive)}
 		prepared, err := job.Prepare(t.Context(), scenarios.Options{})
 		if err != nil {
 			t.Logf("seed %d is refused: %v", seed, err)
 			continue
 		}
 		answer, err := jobtest.Run(t.Context(), prepared)
-		assert.NoError(t, err, q.SQL)
+		require.NoError(t, err, q.SQL)
 		queries, answers, scripts = append(queries, q), append(answers, answer), append(scripts, q.SQL+";\n")
 	}
 	assert.Greater(t, len(queries), count*3/4)

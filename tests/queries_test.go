@@ -81,7 +81,8 @@ func checkQueries(t *testing.T, cases []queryCase, answers []oracle.Answer) {
 			job.Settings = map[string]string{broadcastSetting: thresholds[(i/3+run)%3]}
 			got := jobtest.Answer(t.Context(), oracle.Question{SQL: c.SQL}, job)
 			difference := oracle.Differ(answers[i], got, oracle.Strictness{Order: c.Ordered})
-			if !assert.Empty(t, difference, "%s, on %s with %d reducers and %v:\n%s", c.name, job.Target, reducers, job.Settings, c.SQL) {
+			where := fmt.Sprintf("%s, on %s with %d reducers and %v", c.name, job.Target, reducers, job.Settings)
+			if !assert.Empty(t, difference, "%s:\n%s", where, c.SQL) {
 				break
 			}
 		}

@@ -84,7 +84,8 @@ func (g *generator) joins() (from string, s scope, conds []string) {
 			continue
 		}
 		right, added := g.relation()
-		how := pick(g, "JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN", "LEFT SEMI JOIN", "LEFT ANTI JOIN", "CROSS JOIN")
+		how := pick(g, "JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN",
+			"LEFT SEMI JOIN", "LEFT ANTI JOIN", "CROSS JOIN")
 		if g.hive && how == "LEFT ANTI JOIN" {
 			how = "LEFT JOIN"
 		}
