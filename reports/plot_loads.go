@@ -13,6 +13,7 @@ import (
 
 	"github.com/skewscope/skewscope/internal/text"
 	"github.com/skewscope/skewscope/runner"
+	"github.com/skewscope/skewscope/scenarios"
 )
 
 // loads is one panel of bars.
@@ -105,6 +106,9 @@ func scenarioLoads(s *runner.Scenario) Figure {
 	if s.Engine != runner.Local {
 		counted = "Counted by " + s.Engine
 	}
-	return loadsFigure(s.Name+"-reducers", s.Name+": rows per reducer",
-		counted+". Each strategy's fullest stage, on one scale. Reducers with a hot key are orange and named.", all)
+	shown := ". Each strategy's fullest stage, on one scale. Reducers with a hot key are orange and named."
+	if s.Kind == scenarios.JobKind {
+		shown = ". The stage that has the job's fullest reducer."
+	}
+	return loadsFigure(s.Name+"-reducers", s.Name+": rows per reducer", counted+shown, all)
 }

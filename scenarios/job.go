@@ -79,7 +79,10 @@ func (j Job) Prepare(ctx context.Context, opts Options) (*Prepared, error) {
 		Arms: []Arm{{Name: AsWritten, About: "the job, unchanged", script: j.Source.Text, dialect: sql.For(t)}},
 	}
 	if opts.Cluster != nil {
-		return p, j.forCluster(ctx, p, script, tables, opts.Cluster)
+		if err := j.forCluster(ctx, p, script, tables, opts.Cluster); err != nil {
+			return nil, err
+		}
+		return p, nil
 	}
 	bound, err := bind.Script(ctx, script, bind.Options{Target: t, Settings: j.Settings, Catalog: tables, Now: time.Now()})
 	if err != nil {

@@ -58,7 +58,7 @@ func (j Job) forCluster(ctx context.Context, p *Prepared, script *syntax.Script,
 func (c *catalog) namedIn(script string) (names []string) {
 	words := map[string]bool{}
 	for token := range syntax.Tokens(script, c.opts.Target) {
-		words[strings.ToLower(token.Text)] = true
+		words[strings.ToLower(strings.Trim(token.Text, "`"))] = true
 	}
 	for _, name := range c.Names() {
 		if words[name[strings.LastIndex(name, ".")+1:]] {
@@ -78,7 +78,7 @@ func readOnly(script *syntax.Script) (statements []string, err error) {
 			query = own
 		case own == nil && prepares && query == nil:
 			statements = append(statements, syntax.Format(s))
-		case own == nil && (query != nil || isHousekeeping(s)):
+		case own == nil && (isHousekeeping(s) || query != nil && isTidying(s, prepares)):
 		default:
 			return nil, script.Source.Errorf(s, "on Spark, a job is SET, USE and temporary views, and then one query, INSERT or "+
 				"CREATE TABLE AS; skewscope runs only its SELECT, and nothing that could change the catalog")
@@ -95,6 +95,12 @@ func isHousekeeping(s syntax.Statement) bool {
 	return is
 }
 
+// isTidying reports whether a statement after the query can be left out, because it gives no rows.
+func isTidying(s syntax.Statement, prepares bool) bool {
+	_, drops := s.(*syntax.Drop)
+	return drops || prepares
+}
+
 // queryOf gives a statement's query, or else whether it only prepares the session.
 func queryOf(s syntax.Statement) (_ *syntax.Query, prepares bool) {
 	switch s := s.(type) {
@@ -108,8 +114,6 @@ func queryOf(s syntax.Statement) (_ *syntax.Query, prepares bool) {
 		return nil, s.Temporary && !s.Global
 	case *syntax.Set, *syntax.Use:
 		return nil, true
-	case *syntax.MultiInsert, *syntax.Merge:
-		return nil, false
 	default:
 		return nil, false
 	}

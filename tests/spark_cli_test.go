@@ -143,6 +143,19 @@ func verifyVariables(t *testing.T, c *cli) {
 	c.expect(t, 1, `after.sql: the variable \$\{env:NO_SUCH\}`, c.verifying(t, "SELECT '${env:PATH}' a", "SELECT '${env:NO_SUCH}' a")...)
 }
 
+// jobOnSpark has a key that only Spark can compute, and a target that must stay unwritten.
+func jobOnSpark(t *testing.T, c *cli) {
+	testkit.Column(t, "k bigint", "1", "2", "2", "5").Save(t, c.dir, "lake", "Visits", "a.parquet")
+	advise := func(script string) []string {
+		testkit.WriteFile(t, filepath.Join(c.dir, "job.sql"), []byte(script))
+		return []string{"advise", "job.sql", "--tables", "lake", "--var", "most=4", "--engine", "spark"}
+	}
+	const job = "SET spark.sql.shuffle.partitions=3;\nCREATE TEMP VIEW v AS SELECT k FROM `visits` WHERE k < ${most};\n" +
+		"INSERT OVERWRITE TABLE nowhere SELECT luhn_check(string(k)), k, count(*) FROM v GROUP BY 1, 2"
+	c.expect(t, 0, "query gives 2 rows", advise(job)...)
+	c.expect(t, 1, "job.sql:1:1: on Spark, a job is", advise("DROP TABLE visits; SELECT 1")...)
+}
+
 func withoutUI(t *testing.T, c *cli) {
 	other := httptest.NewServer(http.NotFoundHandler())
 	defer other.Close()

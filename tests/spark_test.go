@@ -44,6 +44,7 @@ func TestEnginesOnSparkConnect(t *testing.T) {
 	t.Run("verify", func(t *testing.T) { verifyRewrites(t, cli) })
 	t.Run("orders", func(t *testing.T) { verifyOrders(t, cli) })
 	t.Run("variables", func(t *testing.T) { verifyVariables(t, cli) })
+	t.Run("job", func(t *testing.T) { jobOnSpark(t, cli) })
 	t.Run("no UI", func(t *testing.T) { withoutUI(t, cli) })
 	t.Run("interrupt", func(t *testing.T) { interrupt(t, cli, server) })
 	t.Run("walk-through", func(t *testing.T) { walkThrough(t, cli) })

@@ -88,6 +88,10 @@ func TestEnginesAgreeOnTPC(t *testing.T) {
 	for i, want := range askAll(t, queries) {
 		q := queries[i]
 		t.Run(q.name, func(t *testing.T) {
+			job := scenarios.Job{Folders: []string{q.tables}, Source: jobtest.Source(oracle.Question{SQL: q.SQL})}
+			p, err := job.Prepare(t.Context(), scenarios.Options{})
+			require.NoError(t, err)
+			jobtest.CheckRoundTrip(t, p, job)
 			for _, threshold := range broadcastThresholds {
 				got := q.answer(t, map[string]string{broadcastSetting: threshold})
 				if oracle.Differ(want, got, exactly) == "" {

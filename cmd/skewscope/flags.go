@@ -120,7 +120,9 @@ func parse[T comparable](f *flags, name string, parser func(string) (T, error)) 
 
 // checkExpression reports a syntax error in a flag as wrong usage.
 func (f *flags) checkExpression(name string) {
-	parse(f, name, func(text string) (*scalar.Fragment, error) { return scalar.ParseFragment(text, target.Target(f.target())) })
+	parse(f, name, func(text string) (*scalar.Fragment, error) {
+		return scalar.ParseFragment(text, target.Target(f.target()))
+	})
 }
 
 // list is parse for values with commas between them.
@@ -190,6 +192,11 @@ func (f *flags) needs(needed string, dependents ...string) {
 func (f *flags) join() []string {
 	f.needs("join", "on", "how", "join-type")
 	f.needs("on", "join")
+	for token := range syntax.Tokens(f.String("on"), "") {
+		if token.Key == "<=>" && !strings.Contains(f.String("on"), "(") {
+			f.fail("--on takes pairs with = between their sides; for <=>, write the join in a SQL file")
+		}
+	}
 	if parse(f, "how", target.ParseHow); !f.IsSet("on") {
 		return nil
 	}

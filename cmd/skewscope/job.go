@@ -51,9 +51,19 @@ func (f *flags) job() scenarios.Job {
 		}
 	}
 	return scenarios.Job{
-		Folders: f.StringSlice("tables"), Tables: f.pairs("table"), Variables: f.pairs("var"), Settings: f.pairs("conf"),
+		Folders: f.StringSlice("tables"), Tables: f.pairs("table"), Variables: f.variables(), Settings: f.pairs("conf"),
 		Target: f.target(), Reducers: f.reducers(), Mappers: int(f.count("mappers", 1, scenarios.MaxMappers)),
 	}
+}
+
+// variables keeps the spaces around each value, which may stand in a string.
+func (f *flags) variables() map[string]string {
+	values := f.pairs("var")
+	for _, pair := range f.StringSlice("var") {
+		name, value, _ := strings.Cut(pair, "=")
+		values[strings.TrimSpace(name)] = value
+	}
+	return values
 }
 
 func adviseJob(f *flags) (err error) {

@@ -57,6 +57,9 @@ func (s Script) Write(d Dialect) (string, error) {
 	if err := w.declareTables(); err != nil {
 		return "", err
 	}
+	for _, table := range w.tables { // A step of a table's name would hide it.
+		w.stepNames[strings.ToLower(strings.Trim(table.name, "`"))] = true
+	}
 	query := w.query(w.Root).String()
 	if w.err != nil {
 		return "", w.err

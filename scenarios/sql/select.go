@@ -87,7 +87,7 @@ func (w *writer) step(q *query) *query {
 	if q.bare {
 		return reading(q.from, q.fields)
 	}
-	base := strings.Trim(alias(q.name), "`")
+	base := strings.Trim(alias(strings.Trim(q.name, "`")), "`")
 	name := base
 	for n := 2; w.stepNames[strings.ToLower(name)]; n++ {
 		name = fmt.Sprintf("%s_%d", base, n)

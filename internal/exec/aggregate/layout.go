@@ -2,7 +2,6 @@ package aggregate
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/skewscope/skewscope/internal/batch"
@@ -20,6 +19,9 @@ type Layout struct {
 	feeds  []feed
 	slots  []slot
 	stride int
+
+	feedAt  map[string]int // by each feed's key
+	slotsOf map[int][]int  // by feed
 }
 
 type laidCall struct {
@@ -34,6 +36,19 @@ type feed struct {
 	args     []expr.Expr
 	distinct bool
 	merge    bool
+	states   []int // to merge, where the input has the columns that args read
+}
+
+// key is a text that two feeds share only if they read the same.
+func (f feed) key() string {
+	parts := []string{fmt.Sprint(f.distinct, f.merge, len(f.args))}
+	for _, arg := range f.args {
+		parts = append(parts, expr.Key(arg))
+	}
+	if f.filter != nil {
+		parts = append(parts, expr.Key(f.filter))
+	}
+	return fmt.Sprintf("%q", parts)
 }
 
 type slot struct {
@@ -45,7 +60,7 @@ type slot struct {
 
 // NewLayout prepares calls over rows with the given columns.
 func NewLayout(s expr.Session, calls []plan.Call, input []batch.Field, carried Carried) (*Layout, error) {
-	l := &Layout{calls: make([]laidCall, len(calls))}
+	l := &Layout{calls: make([]laidCall, len(calls)), feedAt: map[string]int{}, slotsOf: map[int][]int{}}
 	for c, call := range calls {
 		l.calls[c].Call = call
 		if call.Result.Type.Kind == batch.Opaque {
@@ -72,7 +87,7 @@ func NewLayout(s expr.Session, calls []plan.Call, input []batch.Field, carried C
 }
 
 func stateFeed(input []batch.Field, columns []int) feed {
-	from := feed{merge: true}
+	from := feed{merge: true, states: columns}
 	for _, c := range columns {
 		from.args = append(from.args, expr.Ref(input[c]))
 	}
@@ -81,14 +96,18 @@ func stateFeed(input []batch.Field, columns []int) feed {
 
 // place finds or adds a slot.
 func (l *Layout) place(p part, from feed) int {
-	f := slices.IndexFunc(l.feeds, func(other feed) bool { return reflect.DeepEqual(other, from) })
-	if f < 0 {
+	key := from.key()
+	f, known := l.feedAt[key]
+	if !known {
 		f, l.feeds = len(l.feeds), append(l.feeds, from)
+		l.feedAt[key] = f
 	}
-	same := func(other slot) bool { return other.feed == f && other.kind == p.kind && other.sketch == p.sketch }
-	if i := slices.IndexFunc(l.slots, same); i >= 0 {
-		return i
+	for _, i := range l.slotsOf[f] {
+		if l.slots[i].kind == p.kind && l.slots[i].sketch == p.sketch {
+			return i
+		}
 	}
+	l.slotsOf[f] = append(l.slotsOf[f], len(l.slots))
 	acc := p.start(nil)
 	l.slots = append(l.slots, slot{part: p, feed: f, offset: l.stride, types: acc.types()})
 	l.stride += acc.words()

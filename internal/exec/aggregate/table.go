@@ -24,7 +24,7 @@ func (l *Layout) Table(env expr.Env) *Table {
 		t.accs = append(t.accs, s.start(env.Mem))
 	}
 	for f, from := range l.feeds {
-		needsValues := slices.ContainsFunc(l.slots, func(s slot) bool { return s.feed == f && s.kind != countKind })
+		needsValues := slices.ContainsFunc(l.slotsOf[f], func(i int) bool { return l.slots[i].kind != countKind })
 		t.readers = append(t.readers, newReader(env, from, needsValues || from.merge))
 	}
 	return t
@@ -35,6 +35,13 @@ type reader func(ids []int32, b *batch.Batch) ([]int32, *batch.Batch, error)
 
 func newReader(env expr.Env, from feed, flat bool) reader {
 	choose := func(ids []int32, b *batch.Batch) ([]int32, *batch.Batch, error) { return ids, b, nil }
+	if from.merge { // Its columns are known already, and looking for each among thousands would be slow.
+		picked := &batch.Batch{}
+		env.Input = expr.Columns(from.args...)
+		choose = func(ids []int32, b *batch.Batch) ([]int32, *batch.Batch, error) {
+			return ids, picked.Pick(b, from.states), nil
+		}
+	}
 	if from.filter != nil {
 		columns := expr.Columns(from.args...)
 		choose, env.Input = filtering(env, from.filter, columns), columns

@@ -82,6 +82,9 @@ type rows struct {
 func newRows(out *plan.Output) (_ *rows, err error) {
 	casts := expr.Refs(out.Fields())
 	for i, column := range casts {
+		if column.Type().Kind == batch.Decimal && !out.Session.Target.IsSpark() {
+			continue // Hive's cast loses digits that its shell prints.
+		}
 		if casts[i], err = out.Session.Cast(column, batch.String.Type(), false); err != nil {
 			return nil, err
 		}
@@ -97,7 +100,11 @@ func (r *rows) Write(b *batch.Batch) error {
 	for i := range b.Len {
 		row := make([]*string, len(b.Cols))
 		for c, x := range b.Row(i) {
-			if !x.Null {
+			switch {
+			case x.Null:
+			case x.Type.Kind == batch.Decimal:
+				row[c] = new(x.Exact().String())
+			default:
 				row[c] = new(strings.ToValidUTF8(x.Bytes, "\ufffd"))
 			}
 		}

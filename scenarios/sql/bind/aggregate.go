@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/skewscope/skewscope/internal/batch"
@@ -13,16 +14,15 @@ import (
 type grouping struct {
 	exprs []expr.Expr
 	sets  [][]int // of positions in exprs; nil for a plain GROUP BY
-	calls []plan.Call
+
+	calls   []plan.Call
+	byKey   map[string]batch.Field // each call's result, by its callKey
+	results map[batch.Field]bool
 
 	// These are set once the node is stacked.
 	node   *plan.Aggregate
 	keys   []batch.Field // one for each of exprs
 	hidden map[batch.Field]bool
-}
-
-func (g *grouping) isResult(f batch.Field) bool {
-	return slices.ContainsFunc(g.calls, func(c plan.Call) bool { return c.Result == f })
 }
 
 func (g *grouping) position(e expr.Expr) int {
@@ -97,19 +97,24 @@ func countsRows(s *syntax.Call) bool {
 	}
 }
 
-func sameCall(a, b plan.Call) bool {
-	return a.Func == b.Func && a.Distinct == b.Distinct && a.IgnoreNulls == b.IgnoreNulls &&
-		slices.EqualFunc(a.Args, b.Args, expr.Equal) && expr.Equal(a.Filter, b.Filter)
+// callKey is a text that two calls share only if they compute the same.
+func callKey(c plan.Call) string {
+	parts := []string{c.Func, fmt.Sprint(c.Distinct, c.IgnoreNulls, len(c.Args))}
+	for _, e := range plan.Exprs(&plan.Aggregate{Calls: []plan.Call{c}}) {
+		parts = append(parts, expr.Key(e))
+	}
+	return fmt.Sprintf("%q", parts)
 }
 
 // addCall returns the call's column. An aggregate that is written twice is computed once.
 func (k *block) addCall(call plan.Call) expr.Expr {
-	g := &k.groups
-	if i := slices.IndexFunc(g.calls, func(other plan.Call) bool { return sameCall(call, other) }); i >= 0 {
-		return expr.Ref(g.calls[i].Result)
+	g, key := &k.groups, callKey(call)
+	if result, known := g.byKey[key]; known {
+		return expr.Ref(result)
 	}
 	call.Result = k.newField(call.Result.Name, call.Result.Type)
 	g.calls = append(g.calls, call)
+	g.byKey[key], g.results[call.Result] = call.Result, true
 	return expr.Ref(call.Result)
 }
 
@@ -160,7 +165,11 @@ func (k *block) groupedPart(e expr.Expr) (_ expr.Expr, err error) {
 		if !named {
 			use = syntax.Ident{Span: g.node.Span, Text: ref.Field.Name}
 		}
-		return nil, k.errorf(use, "%s is neither in GROUP BY nor inside an aggregate", use.Text)
+		advice := ""
+		if !k.Target.IsSpark() && !k.countsPositions(true) && slices.ContainsFunc(g.exprs, expr.IsLiteral) {
+			advice = "; Hive takes a number in GROUP BY for a position only with hive.groupby.position.alias=true"
+		}
+		return nil, k.errorf(use, "%s is neither in GROUP BY nor inside an aggregate%s", use.Text, advice)
 	}
 	operands := slices.Clone(expr.Operands(e))
 	for i, operand := range operands {

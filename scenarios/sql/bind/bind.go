@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/skewscope/skewscope/internal/batch"
@@ -115,7 +116,7 @@ func (b *binder) unsupported(at syntax.Node, what string) error {
 
 func (b *binder) caveat(at syntax.Node, sentence string) {
 	line, _ := b.source.Position(at.Pos())
-	sentence = fmt.Sprintf("Line %d: %s", line, sentence)
+	sentence = fmt.Sprintf("Line %d: %s.", line, strings.TrimSuffix(sentence, "."))
 	if !slices.Contains(b.job.Caveats, sentence) {
 		b.job.Caveats = append(b.job.Caveats, sentence)
 	}

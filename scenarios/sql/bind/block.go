@@ -44,6 +44,7 @@ type step struct {
 func (b *binder) newBlock(input *relation, e env) *block {
 	return &block{
 		binder: b, input: input, env: e, node: input.node,
+		groups: grouping{byKey: map[string]batch.Field{}, results: map[batch.Field]bool{}},
 		stepOf: map[batch.Field]*step{}, written: map[batch.Field]syntax.Ident{},
 	}
 }

@@ -18,6 +18,10 @@ func (b *binder) createTable(s *syntax.CreateTable) (err error) {
 		return nil
 	}
 	made := &table{declared: declaredColumns(s), partitions: []string{}}
+	made.overwriteMode = s.OverwriteMode
+	if s.Stored || s.Format == "hive" {
+		made.overwriteMode = "dynamic"
+	}
 	for _, def := range s.PartitionedBy {
 		made.partitions = append(made.partitions, def.Name.Text)
 	}
@@ -25,7 +29,7 @@ func (b *binder) createTable(s *syntax.CreateTable) (err error) {
 		b.caveat(s, "the table's buckets are not modelled, so a shuffle that the engine could leave out is counted.")
 	}
 	givenAs, location := t.locate(s.Name)
-	if madeHere || s.Replace { // The job starts it afresh, so the given files are an earlier run's.
+	if (madeHere || s.Replace) && s.Location == "" { // The job starts it afresh, so the given files are an earlier run's.
 		location = ""
 	}
 	switch {
@@ -35,13 +39,14 @@ func (b *binder) createTable(s *syntax.CreateTable) (err error) {
 		err = b.createLike(s, made)
 	case location != "":
 		made.read = b.declaredFiles(s, made, givenAs, location)
-	case s.Location != "" && s.Format != "" && s.Format != "parquet":
+	case s.Location != "" && s.Format != "" && s.Format != "parquet", s.Format != "" && !slices.Contains(fileFormats, s.Format):
 		made.read = func(at syntax.Node) (*relation, error) { return nil, b.notParquet(at, temporaryName(s.Name), s.Format) }
 	case s.Location != "":
 		made.read = b.declaredFiles(s, made, temporaryName(s.Name), s.Location)
 	case made.declared == nil:
 		return b.errorf(s, "CREATE TABLE needs columns, a LOCATION or a query")
 	default:
+		made.unfilled = true
 		made.read = func(at syntax.Node) (*relation, error) { return b.empty(at, made.declared), nil }
 	}
 	if s.Location != "" {
@@ -164,14 +169,29 @@ func (b *binder) createAs(s *syntax.CreateTable, made *table) error {
 	number := len(b.job.Plan.Outputs)
 	made.read = func(at syntax.Node) (*relation, error) {
 		rows := b.reread(at, number)
-		ordered := &relation{node: rows.node}
+		var exprs []expr.Expr
+		var names []string
 		for _, def := range made.declared {
 			found, _ := rows.matches([]string{def.Name.Text})
-			ordered.columns = append(ordered.columns, found[0])
+			exprs = append(exprs, inFolder(expr.Ref(found[0].field), def, made.partitions))
+			names = append(names, def.Name.Text)
 		}
-		return ordered, nil
+		return b.computing(at, rows.node, exprs, names), nil
 	}
 	return nil
+}
+
+// inFolder is a value as it is read back. A partition's folder cannot tell an empty string from NULL.
+func inFolder(e expr.Expr, def syntax.ColumnDef, partitions []string) expr.Expr {
+	if !e.Type().Text() || !slices.ContainsFunc(partitions, func(name string) bool { return sameName(name, def.Name.Text) }) {
+		return e
+	}
+	if constant, isConstant := e.(expr.Literal); isConstant {
+		constant.Value.Null = constant.Value.Bytes == ""
+		return constant
+	}
+	isEmpty := expr.Compare{Op: "=", Left: e, Right: expr.Literal{Value: batch.Value{Type: e.Type()}}}
+	return expr.If{Cond: isEmpty, Then: expr.Null(e.Type()), Else: e}
 }
 
 // reread scans what an earlier statement put out.

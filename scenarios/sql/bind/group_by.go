@@ -66,7 +66,7 @@ func (s *selection) groupByAll() error {
 	return nil
 }
 
-func (k *block) followsGrouping(f batch.Field) bool { return k.groups.isResult(f) || k.isWindow(f) }
+func (k *block) followsGrouping(f batch.Field) bool { return k.groups.results[f] || k.isWindow(f) }
 
 // product joins each of the first sets with each of the second.
 func product(first, second [][]int) (sets [][]int) {

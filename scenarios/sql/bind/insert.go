@@ -70,9 +70,12 @@ func (in *insertion) change() error {
 		if in.before.view {
 			return in.errorf(in.Table, "%s is a view, so nothing can be inserted into it", strings.Join(in.Table.Parts, "."))
 		}
-		after.declared, after.partitions = in.before.declared, in.before.partitions
+		after.declared, after.partitions, after.overwriteMode = in.before.declared, in.before.partitions, in.before.overwriteMode
+		if after.overwriteMode != "" && in.Target.IsSpark() {
+			in.byPartition = sameName(after.overwriteMode, "dynamic")
+		}
 	}
-	in.tables.define(in.Table, after, false, false)
+	in.tables.update(in.Table, after)
 	if after.declared == nil {
 		return nil
 	}
@@ -170,15 +173,63 @@ func (in *insertion) added(at syntax.Node, columns []syntax.ColumnDef) (*relatio
 		key := strings.ToLower(def.Name.Text)
 		if values[key] == nil {
 			exprs[i] = expr.Null(in.storedType(def.Type))
-		} else if exprs[i], err = in.store(values[key], def); err != nil {
+		} else if exprs[i], err = in.assign(values[key], def); err != nil {
 			return nil, err
 		}
+		exprs[i] = inFolder(exprs[i], def, in.partitionNames())
 		delete(values, key)
 	}
 	if len(values) > 0 {
 		return nil, in.at(in.Table, text.Unknown("column", slices.Min(slices.Collect(maps.Keys(values))), names))
 	}
 	return in.computing(at, rows.node, exprs, names), nil
+}
+
+func (in *insertion) partitionNames() (names []string) {
+	if in.before != nil {
+		names = slices.Clone(in.before.partitions)
+	}
+	for _, p := range in.Partition {
+		names = append(names, p.Name.Text)
+	}
+	return names
+}
+
+// assign is store for an INSERT. Spark fails on a value that does not fit its column, even with ANSI mode off.
+func (in *insertion) assign(e expr.Expr, def syntax.ColumnDef) (expr.Expr, error) {
+	stored, err := in.store(e, def)
+	if err != nil || !in.Target.IsSpark() || isOpaque(e) {
+		return stored, err
+	}
+	var fits expr.Expr
+	switch to := stored.Type(); {
+	case to.Numeric() && e.Type().Numeric() && !to.Float() && batch.Wider(e.Type(), to) != to:
+		tried, castErr := in.session.Cast(e, to, true)
+		fits, err = expr.Not{Arg: expr.IsNull{Arg: tried}}, castErr
+	case def.Type.Length > 0:
+		fits, err = in.isShort(stored, def.Type)
+	default:
+		return stored, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	message := "a value does not fit the column " + def.Name.Text + " that it is inserted into"
+	failure, err := in.apply(def.Name, "raise_error", expr.Literal{Value: batch.Str(message)})
+	if err == nil {
+		failure, err = in.cast(failure, stored.Type())
+	}
+	return expr.If{Cond: expr.Or(expr.IsNull{Arg: e}, fits), Then: stored, Else: failure}, err
+}
+
+// isShort tests a string against a char or a varchar. Spaces at its end may be cut off.
+func (in *insertion) isShort(e expr.Expr, t *syntax.Type) (_ expr.Expr, err error) {
+	for _, name := range []string{"rtrim", "length"} {
+		if e, err = in.apply(t, name, e); err != nil {
+			return nil, err
+		}
+	}
+	return in.session.Compare("<=", e, expr.Int(t.Length))
 }
 
 // staticValues has the values that PARTITION gives, by their columns' names in lower case.

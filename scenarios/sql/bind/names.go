@@ -199,7 +199,9 @@ var callForms = map[signature]string{
 	{"rpad", 2}: "rpad(?, ?,  )", {"sort_array", 1}: "sort_array(?, true)", {"split", 2}: "split(?, ?, -1)", {"sqrt", 1}: "SQRT(?)",
 	{"substr", 2}: "substr(?, ?, 2147483647)", {"substring", 2}: "substring(?, ?, 2147483647)",
 	{"unix_timestamp", 1}: "unix_timestamp(?, yyyy-MM-dd HH:mm:ss)", {"rank", 0}: "RANK()", {"dense_rank", 0}: "DENSE_RANK()",
-	{"percent_rank", 0}: "PERCENT_RANK()",
+	{"percent_rank", 0}: "PERCENT_RANK()", {"trim", 2}: "TRIM(BOTH ? FROM ?)", {"ltrim", 2}: "TRIM(LEADING ? FROM ?)",
+	{"rtrim", 2}: "TRIM(TRAILING ? FROM ?)", {"from_json", 2}: "from_json(?)", {"first", 2}: "first(?)", {"last", 2}: "last(?)",
+	{"first_value", 2}: "first_value(?)", {"last_value", 2}: "last_value(?)", {"str_to_map", 1}: "str_to_map(?, ,, :)",
 }
 
 func (n *namer) call(e *syntax.Call) {

@@ -33,6 +33,7 @@ func TestRefusalsNameTheirCauseAndPlace(t *testing.T) {
 		{"SET spark.sql.caseSensitive=true; SELECT 1", "SET spark.sql.caseSensitive=true", "modelled only as false"},
 		{"SET spark.sql.legacy.timeParserPolicy=LEGACY; SELECT to_date(s, 'y') FROM t", "to_date(s, 'y')", "not modelled"},
 		{"CREATE TEMP VIEW v AS SELECT 1; CREATE OR REPLACE TEMP VIEW v AS TABLE v; TABLE v", "v", "reads itself"},
+		{"CREATE TABLE j (id int) USING jdbc; TABLE j", "j", "stored as jdbc"},
 		{"INSERT INTO t SELECT * FROM t", "t", "is a view"},
 		{"MERGE INTO t USING u ON t.k = u.k WHEN MATCHED THEN DELETE; SELECT * FROM t", "t", "after a MERGE"},
 		{"SELECT id FROM t WHERE f(s) = 1", "f(s)", "cannot compute f, and a filter"},
@@ -100,6 +101,7 @@ func TestDeclaredAndGivenTables(t *testing.T) {
 		"INSERT OVERWRITE events SELECT 10, 8" + total:                                                                  "10 8",
 		"SET spark.sql.sources.partitionOverwriteMode=dynamic; INSERT OVERWRITE events SELECT 10, 8" + total:            "13 7",
 		"INSERT OVERWRITE fresh PARTITION (day = 'x') SELECT n FROM events; SELECT concat(sum(n), max(day)) FROM fresh": "6x",
+		"DROP TABLE events; CREATE TABLE events (n int, day int) LOCATION '/elsewhere'" + total:                         "6 7",
 		"USE sales; SELECT max(n) FROM events":                                                                          "5",
 		"CREATE TEMP VIEW v USING parquet OPTIONS (path 'file://" + dir + "/events'); SELECT max(n) FROM v":             "3",
 	} {
@@ -109,7 +111,20 @@ func TestDeclaredAndGivenTables(t *testing.T) {
 		}
 	}
 	both := oracle.Question{SQL: "USE a; SELECT * FROM events; USE b; SELECT * FROM events"}
-	assert.Contains(t, jobtest.Answer(t.Context(), both, scenarios.Job{Folders: []string{dir}}).Error, `no table "events"`)
+	assert.Contains(t, jobtest.Answer(t.Context(), both, scenarios.Job{Folders: []string{dir}}).Error, "already stands for a.events")
+}
+
+func TestADeclaredTableWithNoRowsIsNamed(t *testing.T) {
+	p, err := prepare(t, oracle.Question{SQL: "CREATE TABLE IF NOT EXISTS dw.orders (id int); TABLE dw.orders"})
+	require.NoError(t, err)
+	assert.Contains(t, p.Caveats[0], "dw.orders is read as empty")
+}
+
+// Spark overwrites a Hive table by partitions whatever partitionOverwriteMode says. The recorded cases cannot have one.
+func TestOverwriteKeepsAHiveTablesOtherPartitions(t *testing.T) {
+	answer := jobtest.Answer(t.Context(), oracle.Question{SQL: `CREATE TABLE h (id int) PARTITIONED BY (p string) STORED AS parquet;
+		INSERT INTO h PARTITION (p = 'a') SELECT 1; INSERT OVERWRITE TABLE h PARTITION (p) SELECT 2, 'b'; TABLE h`}, scenarios.Job{})
+	assert.Len(t, answer.Rows, 2)
 }
 
 func doubling(levels int) oracle.Question {

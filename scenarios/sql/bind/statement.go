@@ -175,9 +175,9 @@ func (b *binder) merge(s *syntax.Merge) error {
 		return b.errorf(written, "MERGE INTO takes a table's name")
 	}
 	b.output(s, r, strings.Join(name.Parts, "."))
-	b.tables.define(name.Name, &table{read: func(at syntax.Node) (*relation, error) {
+	b.tables.update(name.Name, &table{read: func(at syntax.Node) (*relation, error) {
 		return nil, b.unsupported(at, "reading a table after a MERGE into it")
-	}}, false, false)
+	}})
 	return nil
 }
 

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -17,8 +18,10 @@ const defaultDatabase = "default"
 // A table is what a name stands for at one point in the script.
 type table struct {
 	// read returns a new plan, with new columns, at each use.
-	read func(at syntax.Node) (*relation, error)
-	view bool
+	read          func(at syntax.Node) (*relation, error)
+	view          bool
+	unfilled      bool   // the script declares it, and neither files nor an INSERT give it rows
+	overwriteMode string // its own, which outranks the session's partitionOverwriteMode
 	// declared is the columns that the script gives it, or nil if only its files can tell.
 	declared []syntax.ColumnDef
 	// partitions names the last of its columns, whose values are folders. It is nil if that is not known.
@@ -63,11 +66,16 @@ func (t *tables) define(name syntax.Name, defined *table, temporary, global bool
 	switch {
 	case global:
 		t.temporary["global_temp."+temporaryName(name)] = defined
-	case temporary || t.temporary[temporaryName(name)] != nil && !defined.view:
+	case temporary:
 		t.temporary[temporaryName(name)] = defined
 	default:
 		t.lasting[t.fullName(name)] = defined
 	}
+}
+
+// update puts a table, as a statement has changed it, in the place of the one that its name means.
+func (t *tables) update(name syntax.Name, changed *table) {
+	t.define(name, changed, t.temporary[temporaryName(name)] != nil, false)
 }
 
 func (t *tables) drop(name syntax.Name) {
@@ -133,6 +141,10 @@ func (t *tables) read(name syntax.Name, e env) (*relation, error) {
 	if found == nil {
 		return nil, t.missing(name, e)
 	}
+	if found.unfilled {
+		written := strings.Join(name.Parts, ".")
+		t.caveat(name, fmt.Sprintf("%s is read as empty, since it has no files and no INSERT; give its place with --table %[1]s=PATH.", written))
+	}
 	r, err := found.read(name)
 	if err != nil {
 		return nil, err
@@ -146,15 +158,20 @@ func (t *tables) read(name syntax.Name, e env) (*relation, error) {
 	return r.qualified(t.database, name.Parts[0]), nil
 }
 
-var otherFormats = []string{"orc", "avro", "csv", "json", "text", "delta", "iceberg"}
+// fileFormats are those whose rows are in files, so that a new table of one is empty.
+var fileFormats = strings.Fields("parquet orc avro csv json text textfile jsonfile sequencefile rcfile hive delta iceberg")
 
 func (t *tables) missing(name syntax.Name, e env) error {
 	written := strings.Join(name.Parts, ".")
-	if len(name.Parts) == 2 && slices.Contains(otherFormats, strings.ToLower(name.Parts[0])) && strings.Contains(name.Parts[1], "/") {
+	if len(name.Parts) == 2 && slices.Contains(fileFormats, strings.ToLower(name.Parts[0])) && strings.Contains(name.Parts[1], "/") {
 		return t.notParquet(name, written, name.Parts[0])
 	}
 	if _, dropped := t.lasting[t.fullName(name)]; dropped {
 		return t.errorf(name, "the table %s was dropped earlier in the job", written)
+	}
+	if database, table := t.split(name); cmp.Or(t.standsIn[table], database) != database {
+		return t.errorf(name, "the given table %s already stands for %s.%[1]s; give %[3]s.%[1]s with --table %[3]s.%[1]s=PATH",
+			table, t.standsIn[table], database)
 	}
 	known := slices.Concat(t.Catalog.Names(), slices.Sorted(maps.Keys(t.temporary)))
 	for _, full := range slices.Sorted(maps.Keys(t.lasting)) {

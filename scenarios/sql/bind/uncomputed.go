@@ -73,13 +73,14 @@ func (b *binder) dependsOn(at syntax.Node, what string, e expr.Expr, root plan.N
 	if c.call == nil {
 		return b.errorf(at, "%s depends on %s; %s", what, c.describe(b), useSpark)
 	}
-	return b.errorf(c.call, "skewscope cannot compute %s%s, and %s on line %d depends on it; %s", c.call.Name, nearest(c.call.Name), what, line, useSpark)
+	return b.errorf(c.call, "skewscope cannot compute %s%s, and %s on line %d depends on it; %s",
+		c.function(), nearest(c.call.Name), what, line, useSpark)
 }
 
 // nearest suggests a function for a name that is one slip away from its own.
 func nearest(name string) string {
 	for _, known := range function.Names() {
-		if len(name) > 3 && levenshtein.ComputeDistance(name, known) == 1 {
+		if len(name) > 3 && function.Lookup(name) == nil && levenshtein.ComputeDistance(name, known) == 1 {
 			return fmt.Sprintf(" (is %s meant?)", known)
 		}
 	}
@@ -92,12 +93,19 @@ type cause struct {
 	column string
 }
 
+func (c cause) function() string {
+	if c.call.WithinGroup != nil {
+		return c.call.Name + " with WITHIN GROUP"
+	}
+	return c.call.Name
+}
+
 func (c cause) describe(b *binder) string {
 	if c.call == nil {
 		return "the column " + c.column + ", whose type skewscope cannot read"
 	}
 	line, _ := b.source.Position(c.call.Span)
-	return fmt.Sprintf("%s on line %d, which skewscope cannot compute%s", c.call.Name, line, nearest(c.call.Name))
+	return fmt.Sprintf("%s on line %d, which skewscope cannot compute%s", c.function(), line, nearest(c.call.Name))
 }
 
 // causeOf follows an Opaque expression of the node at back through the plan under root.

@@ -14,6 +14,7 @@ import (
 type windowStep struct {
 	syntax.Span
 	call      plan.WindowCall
+	key       string // the call's callKey
 	partition []expr.Expr
 	order     []sortKey
 }
@@ -73,8 +74,9 @@ func (c *clause) window(s *syntax.Call) (_ expr.Expr, err error) {
 	if entry != nil && entry.Class == function.Window && w.order == nil && c.Target.IsSpark() {
 		return nil, c.errorf(s, "%s needs ORDER BY in its window", s.Name)
 	}
+	w.key = callKey(w.call.Call)
 	for _, other := range c.steps {
-		if o := other.window; o != nil && o.sameWindow(w) && o.call.Frame == w.call.Frame && sameCall(o.call.Call, w.call.Call) {
+		if o := other.window; o != nil && o.key == w.key && o.call.Frame == w.call.Frame && o.sameWindow(w) {
 			return expr.Ref(o.call.Result), nil
 		}
 	}

@@ -53,7 +53,8 @@ func (s *Scope) call(n *syntax.Call) (expr.Expr, error) {
 func (s *Scope) apply(name string, args ...expr.Expr) (expr.Expr, error) {
 	entry := function.Lookup(name)
 	if entry == nil {
-		return nil, text.Unknown("function", name, function.Names())
+		// Operators are in the registry too, under symbols.
+		return nil, text.Unknown("function", name, slices.DeleteFunc(function.Names(), func(name string) bool { return name < "a" }))
 	}
 	if name == "." && args[0].Type().Kind == batch.Map && !s.Session.Target.IsSpark() {
 		return nil, errors.New("in Hive a map's key goes in square brackets")

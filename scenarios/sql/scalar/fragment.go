@@ -79,7 +79,7 @@ func conjuncts(cond syntax.Expr) (parts []syntax.Expr) {
 // Scope is a scope for the fragment, given how to find a column. A column's name may have dots, so find is asked about
 // the whole of a dotted name, and then about less and less of it.
 func (f *Fragment) Scope(find func(name string) (expr.Expr, error)) *Scope {
-	scope := &Scope{Session: expr.Session{Target: f.Target, Now: time.Now()}, Source: f.Source, BareDates: true}
+	scope := &Scope{Session: expr.Session{Target: f.Target, Now: time.Now()}, Source: f.Source, InFragment: true}
 	scope.Column = func(n *syntax.Column) (expr.Expr, []string, error) {
 		var first error
 		for parts := len(n.Parts); parts > 0; parts-- {
@@ -98,9 +98,9 @@ func (f *Fragment) Scope(find func(name string) (expr.Expr, error)) *Scope {
 
 var bareDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d$`)
 
-// dateText is the text of a subtraction that BareDates takes for a date.
+// dateText is the text of a subtraction that a fragment takes for a date.
 func (s *Scope) dateText(n *syntax.Binary) (string, bool) {
-	if !s.BareDates || n.End-n.Start != len("2026-01-01") {
+	if !s.InFragment || n.End-n.Start != len("2026-01-01") {
 		return "", false
 	}
 	written := strings.ReplaceAll(syntax.Format(n), " ", "")

@@ -40,8 +40,9 @@ type Scope struct {
 	// Unknown, if set, is told of each call of a function that is not in the registry, which then binds to
 	// expr.Unknown. If it is nil, such a call is an error.
 	Unknown func(*syntax.Call)
-	// BareDates reads 2026-01-01 as text and not as a subtraction, as flags and scenario files do.
-	BareDates bool
+	// InFragment is for flags and scenario files. There 2026-01-01 is text and not a subtraction, and since one scenario
+	// serves any target, Hive takes TRY_CAST too: its own CAST never fails.
+	InFragment bool
 
 	depth      int  // of the node that is being bound
 	expansions *int // counts the terms of macro bodies while one is being bound
@@ -116,6 +117,9 @@ func (s *Scope) bindAll(nodes ...syntax.Expr) (_ []expr.Expr, err error) {
 }
 
 func (s *Scope) node(n syntax.Expr) (expr.Expr, error) {
+	if cast, isCast := n.(*syntax.Cast); isCast && s.InFragment && !s.Session.Target.IsSpark() {
+		n = &syntax.Cast{Span: cast.Span, Arg: cast.Arg, To: cast.To}
+	}
 	if construct := onlyInSpark(n); construct != "" && !s.Session.Target.IsSpark() {
 		return nil, fmt.Errorf("%s is Spark's, and Hive 2.3 lacks it", construct)
 	}

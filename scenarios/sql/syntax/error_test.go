@@ -55,13 +55,17 @@ func TestPlacesAndCausesInOddFiles(t *testing.T) {
 
 func TestRedact(t *testing.T) {
 	for sql, want := range map[string]string{
-		"set a.access.key = x y\nSET b=c;":                  "set a.access.key = ***\nSET b=c;",
-		"SET `a.password`=`x;y`; SELECT 1":                  "SET `a.password`=***; SELECT 1",
-		"-- SET a.token=x\n/* SET b.secret=y */":            "-- SET a.token=***\n/* SET b.secret=*** */",
-		"SELECT 'a;\nSET a.secret=x;":                       "SELECT 'a;\nSET a.secret=***;",
-		`TBLPROPERTIES ('a.secret'="x", 'b'='c')`:           `TBLPROPERTIES ('a.secret'=***, 'b'='c')`,
-		"OPTIONS (url 'jdbc:x?password=y', apiKey 'z')":     "OPTIONS (url ***, apiKey ***)",
-		"SELECT 'token' 'x' FROM t WHERE (key = 'a') AND b": "SELECT 'token' 'x' FROM t WHERE (key = 'a') AND b",
+		"set a.access.key = x y\nSET b=c;":                      "set a.access.key = ***\nSET b=c;",
+		"SET `a.password`=`x;y`; SELECT 1":                      "SET `a.password`=***; SELECT 1",
+		"-- SET a.token=x\n/* SET b.secret=y */":                "-- SET a.token=***\n/* SET b.secret=*** */",
+		"OPTIONS (url 'jdbc:oracle:thin:me/x@h', 'a.pass' 'y')": "OPTIONS (url ***, 'a.pass' ***)",
+		"SET hivevar:v=x; SET a.password=${v}; SET w=1":         "SET hivevar:v=***; SET a.password=***; SET w=1",
+		"SELECT aes_encrypt(f(a, 'b'), unhex('x'), 'GCM')":      "SELECT aes_encrypt(f(a, 'b'), unhex(***), 'GCM')",
+		"LOCATION 's3a://id:x@b/t' -- https://h/f?sv=1&sig=y":   "LOCATION 's3a://id:***@b/t' -- https://h/f?sv=1&sig=***",
+		"SELECT 'a;\nSET a.secret=x;":                           "SELECT 'a;\nSET a.secret=***;",
+		`TBLPROPERTIES ('a.secret'="x", 'b'='c')`:               `TBLPROPERTIES ('a.secret'=***, 'b'='c')`,
+		"OPTIONS (url 'jdbc:x?password=y', apiKey 'z')":         "OPTIONS (url ***, apiKey ***)",
+		"SELECT 'token' 'x' FROM t WHERE (key = 'a') AND b":     "SELECT 'token' 'x' FROM t WHERE (key = 'a') AND b",
 	} {
 		assert.Equal(t, want, Redact(sql))
 	}

@@ -94,7 +94,7 @@ func (f *formatter) createTable(t *CreateTable) {
 		f.name(*t.Like)
 	}
 	list(f, " (", t.Columns, f.columnDef, ")")
-	f.writeIf(t.Format != "" || t.View, " USING ", Quote(t.Format))
+	f.format(t)
 	list(f, " PARTITIONED BY (", t.PartitionedBy, f.columnDef, ")")
 	list(f, " CLUSTERED BY (", t.BucketedBy, f.ident, fmt.Sprintf(") INTO %d BUCKETS", t.Buckets))
 	f.writeIf(t.Location != "" && t.View, " OPTIONS (path ", QuoteString(t.Location), ")")
@@ -103,6 +103,19 @@ func (f *formatter) createTable(t *CreateTable) {
 		f.write(" AS ")
 		f.query(t.Query)
 	}
+}
+
+func (f *formatter) format(t *CreateTable) {
+	switch {
+	case t.View, !t.Stored && t.Format != "":
+		f.write(" USING ", Quote(t.Format))
+		f.writeIf(t.Stored, " ROW FORMAT DELIMITED")
+	case t.Stored && t.Format == "":
+		f.write(" ROW FORMAT DELIMITED")
+	case t.Stored:
+		f.write(" STORED AS ", Quote(t.Format))
+	}
+	f.writeIf(t.OverwriteMode != "", " OPTIONS (partitionOverwriteMode ", QuoteString(t.OverwriteMode), ")")
 }
 
 func (f *formatter) columnDef(c ColumnDef) {

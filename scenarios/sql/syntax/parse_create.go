@@ -178,6 +178,7 @@ func (p *parser) columnDef() ColumnDef {
 
 // storageClause reads one clause on where and how rows are stored, and reports whether there was one.
 func (p *parser) storageClause(t *CreateTable) bool {
+	t.Stored = t.Stored || p.sees("STORED") || p.sees("ROW", "FORMAT")
 	switch {
 	case p.accept("USING"):
 		t.Format = functionName(p.name())
@@ -197,6 +198,8 @@ func (p *parser) storageClause(t *CreateTable) bool {
 		for _, option := range bracketedList(p, p.property) {
 			if strings.EqualFold(option.key, "path") {
 				t.Location = option.value
+			} else if strings.EqualFold(option.key, "partitionOverwriteMode") {
+				t.OverwriteMode = option.value
 			}
 		}
 	case p.accept("TBLPROPERTIES"), p.accept("WITH", "SERDEPROPERTIES"):

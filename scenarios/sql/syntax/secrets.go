@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,7 @@ func redact(script string, offset int) (redacted string, moved int) {
 	done := 0
 	moved = offset
 	all := secrets(script, 0, 0)
+	all = append(all, secretVariables(script, all)...)
 	for _, inURL := range text.URLSecrets(script) {
 		all = append(all, Span{inURL[0], inURL[1]})
 	}
@@ -45,10 +47,13 @@ func redact(script string, offset int) (redacted string, moved int) {
 
 var withoutSeparators = strings.NewReplacer(".", "", "_", "")
 
-// isSecretName knows the names that Spark's own spark.redaction.regex hides, and those of Azure's keys.
+// isSecretName knows the names that Spark's own spark.redaction.regex hides, those of Azure's keys, and short forms.
 func isSecretName(name string) bool {
+	if last := name[strings.LastIndexAny(name, "._:")+1:]; slices.Contains([]string{"pass", "pw", "pwd"}, strings.ToLower(last)) {
+		return true
+	}
 	name = withoutSeparators.Replace(strings.ToLower(name))
-	return slices.ContainsFunc([]string{"secret", "password", "token", "accesskey", "accountkey"}, func(word string) bool {
+	return slices.ContainsFunc([]string{"secret", "password", "passwd", "credential", "token", "accesskey", "accountkey"}, func(word string) bool {
 		return strings.Contains(name, word)
 	})
 }
@@ -70,6 +75,10 @@ func secrets(script string, shift, depth int) (found []Span) {
 			if from, to := secretSetting(script, tokens, i); from < to {
 				found = append(found, Span{shift + tokens[from].Start, shift + tokens[to-1].End})
 				i = to - 1
+			}
+		case strings.HasSuffix(token.Key, "AES_ENCRYPT") || strings.HasSuffix(token.Key, "AES_DECRYPT"):
+			for _, key := range cipherKey(tokens[i+1:]) {
+				found = append(found, Span{shift + key.Start, shift + key.End})
 			}
 		case isSecretOption(tokens, i, inOptions):
 			found = append(found, Span{shift + token.Start, shift + token.End})
@@ -120,7 +129,8 @@ func isSecretOption(tokens []Token, i int, inOptions bool) bool {
 	if i == 0 || tokens[i].Kind != StringToken && (tokens[i].Kind != UnclosedToken || !inOptions) {
 		return false
 	}
-	if inOptions && strings.Contains(strings.ToLower(tokens[i].Text), "password=") {
+	lower := strings.ToLower(tokens[i].Text)
+	if inOptions && (strings.Contains(lower, "password=") || strings.Contains(lower, "jdbc:") && strings.Contains(lower, "@")) {
 		return true
 	}
 	key := tokens[i-1]
@@ -133,4 +143,43 @@ func isSecretOption(tokens []Token, i int, inOptions bool) bool {
 	}
 	name := strings.ToLower(strings.Trim(key.Text, "'\"`"))
 	return key.Kind != CommentToken && (isSecretName(name) || strings.HasSuffix(name, "key"))
+}
+
+// cipherKey lists the strings in a call's second argument. It is given the tokens that follow the function's name.
+func cipherKey(tokens []Token) (key []Token) {
+	depth, argument := 0, 1
+	for _, token := range tokens {
+		switch {
+		case token.Key == "(":
+			depth++
+		case token.Key == ")":
+			depth--
+		case token.Key == "," && depth == 1:
+			argument++
+		case token.Kind == StringToken && argument == 2:
+			key = append(key, token)
+		}
+		if depth <= 0 || argument > 2 {
+			break
+		}
+	}
+	return key
+}
+
+var assignment = regexp.MustCompile(`(?i)\bSET\s+(?:\w+:)?([\w.-]+)\s*=[ \t]*([^;\r\n]+)`)
+
+// secretVariables lists the values of the variables that credentials are made of.
+func secretVariables(script string, credentials []Span) (values []Span) {
+	names := map[string]bool{}
+	for _, credential := range credentials {
+		for _, reference := range References(script[credential.Start:credential.End]) {
+			names[reference.Name] = true
+		}
+	}
+	for _, m := range assignment.FindAllStringSubmatchIndex(script, -1) {
+		if names[script[m[2]:m[3]]] {
+			values = append(values, Span{m[4], m[5]})
+		}
+	}
+	return values
 }

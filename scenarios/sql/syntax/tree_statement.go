@@ -47,7 +47,9 @@ type (
 		BucketedBy           []Ident
 		Buckets              int    // of CLUSTERED BY
 		Format               string // of USING or STORED AS, in lower case
+		Stored               bool   // it has STORED or ROW FORMAT, and so is a Hive table on Spark too
 		Location             string // of LOCATION, or of the option named path
+		OverwriteMode        string // the option partitionOverwriteMode
 		Like                 *Name
 		Query                *Query
 	}

@@ -173,3 +173,10 @@ CREATE TABLE a10 (x int, y string) USING parquet; SELECT count(*) AS n, max(y) A
 CREATE TABLE a11 (x int, y string) USING parquet; INSERT INTO a11 SELECT id FROM t; SELECT 1
 CREATE TABLE a12 USING parquet AS SELECT 1 AS x; DROP TABLE a12; SELECT * FROM a12
 CREATE DATABASE IF NOT EXISTS sales; USE sales; CREATE TABLE a13 USING parquet AS SELECT 1 AS x; USE default; SELECT sales.a13.x, a13.x AS y FROM sales.a13
+CREATE TABLE a14 (x int, p string) USING parquet OPTIONS (partitionOverwriteMode 'dynamic') PARTITIONED BY (p); INSERT INTO a14 VALUES (1, 'a'), (2, ''); INSERT OVERWRITE a14 SELECT 7, 'b'; SELECT * FROM a14
+CREATE TEMP VIEW a15 AS SELECT 5 AS id; CREATE TABLE a15 USING parquet AS SELECT 6 AS id; SELECT * FROM a15, default.a15 AS b
+SET spark.sql.ansi.enabled=false; CREATE TABLE a16 (x int) USING parquet; INSERT INTO a16 SELECT id * 1000000000L FROM t; SELECT * FROM a16
+CREATE TABLE a17 (x varchar(3), n tinyint) USING parquet; INSERT INTO a17 SELECT name, n FROM u; SELECT * FROM a17
+CREATE TABLE a18 (x varchar(6), n tinyint) USING parquet; INSERT INTO a18 SELECT name, n FROM u; SELECT x || '' AS x, n FROM a18
+SELECT trim(BOTH 'a' FROM s), trim(LEADING 'a' FROM s), from_json('{}', 'a int').a, str_to_map(s) FROM t
+SELECT first(s, true), last(s, true) FROM t WHERE id = 1
