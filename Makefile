@@ -13,9 +13,10 @@ dist:
 test:
 	go test ./...
 
-# The race detector needs a C compiler, and makes the tests several times slower.
+# The race detector needs a C compiler, and makes the tests many times slower. The manual's commands are left out, since
+# the other tests run the same code on smaller tables.
 test-race:
-	GORACE=atexit_sleep_ms=0 go test -race -timeout 20m ./...
+	GORACE=atexit_sleep_ms=0 go test -race -timeout 20m -skip '^TestTheManual$$' ./...
 
 # These three install Spark, Hive, DuckDB and Polars on first use; see scripts/engines.
 test-engines:
