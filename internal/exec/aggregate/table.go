@@ -36,11 +36,7 @@ type reader func(ids []int32, b *batch.Batch) ([]int32, *batch.Batch, error)
 func newReader(env expr.Env, from feed, flat bool) reader {
 	choose := func(ids []int32, b *batch.Batch) ([]int32, *batch.Batch, error) { return ids, b, nil }
 	if from.merge { // Its columns are known already, and looking for each among thousands would be slow.
-		picked := &batch.Batch{}
-		env.Input = expr.Columns(from.args...)
-		choose = func(ids []int32, b *batch.Batch) ([]int32, *batch.Batch, error) {
-			return ids, picked.Pick(b, from.states), nil
-		}
+		choose, env.Input = picking(from.states), expr.Columns(from.args...)
 	}
 	if from.filter != nil {
 		columns := expr.Columns(from.args...)
@@ -55,6 +51,14 @@ func newReader(env expr.Env, from feed, flat bool) reader {
 			args = flatten(args)
 		}
 		return ids, args, err
+	}
+}
+
+// picking keeps the given columns of every row.
+func picking(positions []int) reader {
+	picked := &batch.Batch{}
+	return func(ids []int32, b *batch.Batch) ([]int32, *batch.Batch, error) {
+		return ids, picked.Pick(b, positions), nil
 	}
 }
 

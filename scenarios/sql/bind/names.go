@@ -98,7 +98,7 @@ func (n *namer) expr(e syntax.Expr) {
 		n.cases(e)
 	case *syntax.Cast:
 		n.form(map[bool]string{false: "CAST(? AS ", true: "TRY_CAST(? AS "}[e.Try], e.Arg)
-		n.WriteString(strings.ToUpper(e.To.Type.String()) + ")")
+		n.WriteString(strings.ToUpper(e.To.String()) + ")")
 	case *syntax.Subquery:
 		n.WriteString("scalarsubquery()")
 	case *syntax.Exists:
