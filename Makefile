@@ -2,7 +2,7 @@ SHELL := bash
 .SHELLFLAGS := -eo pipefail -c
 ENGINES := engines=$$(scripts/engines) && eval "$$engines" &&
 
-.PHONY: build test test-race test-engines lint bench spark dist
+.PHONY: build test test-race test-engines lint compare bench spark dist
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/skewscope ./cmd/skewscope
@@ -16,13 +16,17 @@ test:
 # The race detector needs a C compiler, and makes the tests many times slower. The manual's commands are left out, since
 # the other tests run the same code on smaller tables.
 test-race:
-	GORACE=atexit_sleep_ms=0 go test -race -timeout 20m -skip '^TestTheManual$$' ./...
+	GORACE=atexit_sleep_ms=0 go test -race -short -timeout 20m -skip '^TestTheManual$$' ./...
 
-# These three install Spark, Hive, DuckDB and Polars on first use; see scripts/engines.
+# These install Spark, Hive, DuckDB and Polars on first use; see scripts/engines.
 test-engines:
-	$(ENGINES) go test -tags engines -timeout 30m -count 1 -run '^TestEngines' ./...
+	$(ENGINES) go test -tags engines -short -timeout 35m -count 1 -run '^TestEngines' ./...
 
-bench: build
+# These are the comparisons that -short cuts down, at their full size.
+compare:
+	$(ENGINES) go test -tags engines -timeout 40m -count 1 -run '^TestEngines.*(RandomExpressions|RandomQueries|WholeJobs)' ./...
+
+bench: build $(if $(BENCH),,compare)
 	$(ENGINES) go run ./bench $(BENCH)
 
 spark:

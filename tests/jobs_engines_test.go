@@ -35,16 +35,17 @@ type jobCase struct {
 	hot, shuffled int64
 	// digest is what Spark sums over both answers, if not a hash of every column.
 	digest string
+	large  bool // Spark takes long over it, so -short checks only the figures above
 }
 
 var jobCases = []jobCase{
-	{name: "nightly", check: "SELECT sum(events) FROM answer", want: "2400075", hot: 1_078_833, shuffled: 2_400_075},
+	{name: "nightly", check: "SELECT sum(events) FROM answer", want: "2400075", hot: 1_078_833, shuffled: 2_400_075, large: true},
 	{name: "small-dimension", check: "SELECT count(*) FROM answer", want: "5"},
 	{name: "chained-left-joins", check: "SELECT count(*) - count(plan) FROM answer", want: "140000", hot: 140_000},
 	{name: "padded-side", check: "SELECT count(*), count(*) FILTER (k = 7) FROM answer", want: "198233\t80000", hot: 80_000},
-	{name: "null-safe", check: "SELECT count(*), count(*) - count(k) FROM answer", want: "40117000\t40000000"},
+	{name: "null-safe", check: "SELECT count(*), count(*) - count(k) FROM answer", want: "40117000\t40000000", large: true},
 	{name: "merge-join", check: "SELECT count(*), count(*) FILTER (merge_key = cust_id) FROM answer", want: "280000\t80000", hot: 80_000},
-	{name: "or-join", check: "SELECT count(*) FROM answer", want: "21400"},
+	{name: "or-join", check: "SELECT count(*) FROM answer", want: "21400", large: true},
 	{name: "several-distincts", check: "SELECT visitors, shops, buyers FROM answer WHERE day = '2026-03-01'", want: "70001\t5003\t22857"},
 	{name: "partitioned-write", check: "SELECT count(*) FROM answer", want: "200000", hot: 170_000},
 	{
@@ -52,11 +53,12 @@ var jobCases = []jobCase{
 		want: "200000\t48618398237\t140021", hot: 140_021,
 	},
 	{name: "collect-list", check: "SELECT len(series) FROM answer WHERE meter = 31", want: "100020", digest: "meter, sort_array(series)"},
-	{name: "wide-dictionary", check: "SELECT count(*) FROM answer", want: "1"},
+	{name: "wide-dictionary", check: "SELECT count(*) FROM answer", want: "1", large: true},
 }
 
 func TestEnginesGiveTheAnswersOfWholeJobs(t *testing.T) {
 	var questions []oracle.Question
+	var asked []string
 	for _, c := range jobCases {
 		dir := t.TempDir()
 		p, result := c.run(t, dir)
@@ -64,11 +66,13 @@ func TestEnginesGiveTheAnswersOfWholeJobs(t *testing.T) {
 		view := fmt.Sprintf("CREATE VIEW answer AS FROM '%s/*.parquet';", saved)
 		assert.Equal(t, []string{c.want}, duckdb(t, view+c.check), c.name)
 		c.checkLoads(t, result.Strategies[0])
-		questions = append(questions, c.questions(t, p, saved)...)
+		if !c.large || !testing.Short() {
+			questions, asked = append(questions, c.questions(t, p, saved)...), append(asked, c.name)
+		}
 	}
 	for i, pair := range slices.Collect(slices.Chunk(oracle.Ask(t, questions), 2)) {
-		assert.Empty(t, pair[0].Error, jobCases[i].name)
-		assert.Empty(t, oracle.Differ(pair[0], pair[1], oracle.Strictness{}), jobCases[i].name)
+		assert.Empty(t, pair[0].Error, asked[i])
+		assert.Empty(t, oracle.Differ(pair[0], pair[1], oracle.Strictness{}), asked[i])
 	}
 }
 

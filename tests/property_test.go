@@ -12,6 +12,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/skewscope/skewscope/internal/batch"
+	"github.com/skewscope/skewscope/internal/testkit"
 	"github.com/skewscope/skewscope/runner"
 	"github.com/skewscope/skewscope/runner/local"
 )
@@ -60,7 +61,7 @@ func sameLines(t *testing.T, want, got []string, context string) {
 
 func TestEveryStrategyMatchesTheReference(t *testing.T) {
 	for kind, generate := range makers {
-		for seed := range *seeds {
+		for seed := range testkit.Cases(*seeds) {
 			t.Run(fmt.Sprintf("%s/%d", kind, seed), func(t *testing.T) {
 				t.Parallel()
 				d, dir, sizes := seeded(seed), t.TempDir(), []int{0, 1, 30, 300, 300, 300}

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/skewscope/skewscope/internal/target"
+	"github.com/skewscope/skewscope/internal/testkit"
 	"github.com/skewscope/skewscope/internal/testkit/jobtest"
 	"github.com/skewscope/skewscope/internal/testkit/oracle"
 	"github.com/skewscope/skewscope/internal/testkit/querygen"
@@ -21,7 +22,7 @@ import (
 var sparkQueries = flag.Int("queries", 600, "random queries to put to Spark")
 
 func TestEnginesAgreeOnRandomQueries(t *testing.T) {
-	cases := randomQueries(*sparkQueries)
+	cases := randomQueries(testkit.Cases(*sparkQueries))
 	checkQueries(t, cases, oracle.Ask(t, questionsOf(cases)))
 }
 

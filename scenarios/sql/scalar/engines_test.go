@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/skewscope/skewscope/internal/target"
+	"github.com/skewscope/skewscope/internal/testkit"
 	"github.com/skewscope/skewscope/internal/testkit/exprtest"
 )
 
@@ -17,7 +18,7 @@ var (
 )
 
 func TestEnginesRandomExpressionsOnSpark(t *testing.T) {
-	exprtest.RunOnSpark(t, withoutKnown(t, exprtest.Random(t, *seed, *count, target.Spark, target.SparkLegacy)))
+	exprtest.RunOnSpark(t, withoutKnown(t, exprtest.Random(t, *seed, testkit.Cases(*count), target.Spark, target.SparkLegacy)))
 }
 
 func TestEnginesExpressionsOnHive(t *testing.T) {
