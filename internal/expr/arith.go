@@ -77,8 +77,8 @@ func (c *calculator) zeroDivisors(words *batch.Vector, divisors []int64) error {
 	return nil
 }
 
-// combine applies an operator to words, and wraps around at 64 bits. A zero divisor is taken as 1.
-func combine(op string, out, a, b []int64) {
+// addOrMultiply applies + - or *, which are written alike for integers and doubles.
+func addOrMultiply[T int64 | float64](op string, out, a, b []T) {
 	a, b = a[:len(out)], b[:len(out)]
 	switch op {
 	case "+":
@@ -93,6 +93,15 @@ func combine(op string, out, a, b []int64) {
 		for i := range out {
 			out[i] = a[i] * b[i]
 		}
+	}
+}
+
+// combine applies an operator to words, and wraps around at 64 bits. A zero divisor is taken as 1.
+func combine(op string, out, a, b []int64) {
+	a, b = a[:len(out)], b[:len(out)]
+	switch op {
+	case "+", "-", "*":
+		addOrMultiply(op, out, a, b)
 	case "%":
 		for i := range out {
 			out[i] = a[i] % nonZero(b[i])
@@ -161,18 +170,8 @@ func (c *calculator) floats() error {
 	words := c.out.SetWords(c.args.Len)
 	out, a, b := mem.Cast[float64](words), mem.Cast[float64](c.left.Words), mem.Cast[float64](c.right.Words)
 	switch c.Op {
-	case "+":
-		for i := range out {
-			out[i] = a[i] + b[i]
-		}
-	case "-":
-		for i := range out {
-			out[i] = a[i] - b[i]
-		}
-	case "*":
-		for i := range out {
-			out[i] = a[i] * b[i]
-		}
+	case "+", "-", "*":
+		addOrMultiply(c.Op, out, a, b)
 	case "/":
 		for i := range out {
 			out[i] = a[i] / b[i]
